@@ -1,0 +1,1 @@
+"""All that a trained classifier needs. Nothing here knows of DVC, Prefect or a workspace."""

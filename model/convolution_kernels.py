@@ -1,0 +1,131 @@
+"""The CPU's loops for the packed convolution. No result depends on the number of threads."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numba import njit, prange, types
+from numba.extending import overload
+
+from seqcnn.model.arrays import Floats, Integers
+
+SparseRows = tuple[Integers, Integers, Floats]
+"""A matrix in compressed rows: offsets, columns and values."""
+
+
+def _as_float(value: Any) -> Any:
+    """In a kernel: a float32, from itself or from the bits of a bfloat16."""
+    raise TypeError("only kernels can call this")
+
+
+@overload(_as_float)
+def _compile_as_float(value: Any) -> Callable[[Any], Any]:
+    def from_bits(value: Any) -> Any:
+        return np.uint32(np.uint32(value) << np.uint32(16)).view(np.float32)
+
+    def unchanged(value: Any) -> Any:
+        return value
+
+    return from_bits if value == types.uint16 else unchanged
+
+
+@njit(parallel=True, cache=True)
+def pool_windows(
+    projected: Any, slots: Integers, sentence_offsets: Integers, ngrams: Integers
+) -> tuple[Floats, Integers]:
+    """Each filter's best window in each sentence: its value, and its first token.
+
+    [distinct, taps, maps] -> twice [sentences, widths, maps]
+    """
+    sentences, maps = len(sentence_offsets) - 1, projected.shape[2]
+    pooled = np.empty((sentences, len(ngrams), maps), np.float32)
+    winners = np.empty(pooled.shape, np.int32)
+    for sentence in prange(sentences):
+        first, end = sentence_offsets[sentence], sentence_offsets[sentence + 1]
+        windows = np.empty((end - first, maps), np.float32)
+        first_tap = 0
+        for group, width in enumerate(ngrams):
+            count = max(1, end - first - width + 1)
+            windows[:count] = 0
+            for token in range(end - first):
+                slot = slots[first + token]
+                for tap in range(max(0, token - count + 1), min(width, token + 1)):
+                    for i in range(maps):
+                        windows[token - tap, i] += _as_float(projected[slot, first_tap + tap, i])
+            best, winner = pooled[sentence, group], winners[sentence, group]
+            for i in range(maps):
+                best[i], winner[i] = windows[0, i], first
+            for start in range(1, count):
+                for i in range(maps):
+                    if windows[start, i] > best[i]:
+                        best[i], winner[i] = windows[start, i], first + start
+            first_tap += width
+    return pooled, winners
+
+
+@njit(parallel=True, cache=True)
+def route_gradient(
+    gradient: Floats,
+    winners: Integers,
+    slots: Integers,
+    sentence_offsets: Integers,
+    ngrams: Integers,
+    distinct: int,
+) -> SparseRows:
+    """The gradient of the projections, [taps * maps, distinct], from that of the best windows.
+
+    `gradient` and `winners` are [widths * maps, sentences].
+    """
+    maps, sentences = len(gradient) // len(ngrams), gradient.shape[1]
+    rows = ngrams.sum() * maps
+    words = np.empty((rows, sentences), np.int32)
+    sums = np.empty((rows, sentences), np.float32)
+    lengths = np.zeros(rows + 1, np.int32)
+    for feature_map in prange(maps):
+        totals = np.zeros(distinct, np.float32)
+        active = np.empty(sentences, np.int64)
+        row = np.int64(feature_map)
+        for group, width in enumerate(ngrams):
+            flow, winner = gradient[group * maps + feature_map], winners[group * maps + feature_map]
+            count = 0
+            for sentence in range(sentences):
+                active[count] = sentence
+                count += flow[sentence] != 0
+            for tap in range(width):
+                seen = 0
+                for sentence in active[:count]:
+                    token = winner[sentence] + tap
+                    if token < sentence_offsets[sentence + 1]:
+                        word = slots[token]
+                        words[row, seen] = word
+                        seen += totals[word] == 0
+                        totals[word] += flow[sentence]
+                for entry in range(seen):
+                    sums[row, entry], totals[words[row, entry]] = totals[words[row, entry]], 0
+                lengths[row + 1] = seen
+                row += maps
+    offsets = np.cumsum(lengths).astype(np.int32)
+    columns, values = np.empty(offsets[-1], np.int32), np.empty(offsets[-1], np.float32)
+    for r in prange(rows):
+        for entry in range(lengths[r + 1]):
+            columns[offsets[r] + entry], values[offsets[r] + entry] = (
+                words[r, entry],
+                sums[r, entry],
+            )
+    return offsets, columns, values
+
+
+@njit(cache=True)
+def transpose(offsets: Integers, columns: Integers, values: Floats, width: int) -> SparseRows:
+    lengths = np.zeros(width + 1, np.int32)
+    for column in columns:
+        lengths[column + 1] += 1
+    new_offsets = np.cumsum(lengths).astype(np.int32)
+    free = new_offsets.copy()
+    new_columns, new_values = np.empty_like(columns), np.empty_like(values)
+    for row in range(len(offsets) - 1):
+        for entry in range(offsets[row], offsets[row + 1]):
+            place = free[columns[entry]]
+            new_columns[place], new_values[place] = row, values[entry]
+            free[columns[entry]] = place + 1
+    return new_offsets, new_columns, new_values

@@ -1,0 +1,77 @@
+"""What can be chosen about the network and its training.
+
+These are plain dataclasses, so that a bare GPU host needs no more than torch. Each field carries
+its description and bounds, from which params.yaml is checked, commented and documented.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+
+def setting(default: Any, description: str, **bounds: float) -> Any:
+    """A dataclass field with a description, and bounds under pydantic's names (`ge`, `lt`...)."""
+    metadata = {"description": description, **bounds}
+    if isinstance(default, dict):
+        return field(default_factory=default.copy, metadata=metadata)
+    return field(default=default, metadata=metadata)
+
+
+def dropout(default: float, description: str) -> Any:
+    return setting(default, description, ge=0, lt=1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChannelSettings:
+    trainable: bool = setting(
+        True, "False freezes the vectors. The unknown word's vector is trained either way."
+    )
+    norm: float | None = setting(3.0, "The length at which vectors are held; null frees it.", gt=0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class NetworkSettings:
+    ngrams: tuple[int, ...] = setting((1, 2, 3, 5), "Filter widths, in words.")
+    feature_maps: int = setting(96, "Filters of each width.", ge=1)
+    filter_penalty: float = setting(0.0, "Weight of the filters' squared norm in the loss.", ge=0)
+    gru_size: int = setting(64, "Units in each direction of the GRU over the sentences.", ge=1)
+    bidirectional: bool = setting(True, "Read the sentences backwards as well.")
+    mean_state: bool = setting(True, "Pass on the GRU's mean state beside its last states.")
+    document_max: bool = setting(True, "Pass on each filter's best in the document, past the GRU.")
+    maxout_units: int = setting(64, "Outputs of the maxout layer.", ge=1)
+    maxout_pieces: int = setting(4, "Linear pieces of each maxout unit.", ge=1)
+    vector_dropout: float = dropout(0.25, "Dropout on the word vectors.")
+    pooled_dropout: float = dropout(0.3, "Dropout after max-pooling.")
+    gru_dropout: float = dropout(0.3, "Dropout after the GRU.")
+    maxout_dropout: float = dropout(0.0, "Dropout after the maxout layer.")
+
+    def __post_init__(self) -> None:
+        if not self.ngrams or min(self.ngrams) < 1:
+            raise ValueError("ngrams must list one or more widths, each 1 or more")
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainSettings:
+    epochs: int = setting(5, "The most passes over the training documents.", ge=1)
+    min_epoch_steps: int = setting(
+        100, "A small corpus is repeated within an epoch, to give this many steps.", ge=1
+    )
+    patience: int = setting(3, "Stop after this many epochs with no gain on dev.", ge=1)
+    monitor: Literal["loss", "error"] = setting(
+        "error", "The dev figure that picks the best epoch."
+    )
+    batch_size: int = setting(32, "Documents in a step.", ge=1)
+    optimizer: Literal["adamw", "rmsprop"] = setting("adamw", "For all but the word vectors.")
+    learning_rate: float = setting(0.002, "The optimizer's highest rate.", gt=0)
+    vector_learning_rate: float = setting(0.002, "The same for the word vectors.", gt=0)
+    schedule: Literal["linear", "constant"] = setting(
+        "linear", "linear warms the rates up, then lowers them to zero."
+    )
+    weight_decay: float = setting(0.01, "The optimizer's weight decay.", ge=0)
+    word_dropout: float = dropout(0.1, "The share of words that a step sees as unknown.")
+    adversarial: float = setting(
+        0.2, "Train also on vectors moved this far to raise the loss; 0 halves the time.", ge=0
+    )
+    precision: Literal["auto", "bf16", "fp32"] = setting(
+        "auto", "Of the large products. auto is bf16 where the hardware has it."
+    )
+    seed: int = setting(0, "Seeds the weights, the order of documents and dropout.", ge=0, lt=2**32)
