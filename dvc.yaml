@@ -1,0 +1,124 @@
+# The one graph of stages, for `dvc repro` and for Prefect. Settings are in params.yaml.
+stages:
+  check:
+    desc: Check params.yaml, and fingerprint each stage's installed code
+    cmd: seqcnn stage check
+    always_changed: true
+    outs:
+      - data/fingerprints: {persist: true}
+
+  ingest:
+    foreach: ${corpus.files}
+    do:
+      desc: Read one file, and account for every row
+      cmd: seqcnn stage ingest ${key}
+      params: [corpus]
+      deps:
+        - data/fingerprints/ingest
+        - ${item}
+      outs:
+        - data/ingested/${key}
+
+  split:
+    desc: Hold out dev and test, and part the texts from their labels
+    cmd: seqcnn stage split
+    params: [corpus.files, split]
+    deps: [data/fingerprints/split, data/ingested]
+    outs: [data/texts, data/labels, data/account.txt]
+
+  segment:
+    desc: Split texts into sentences and tokens
+    cmd: seqcnn stage segment
+    params: [segment]
+    deps: [data/fingerprints/segment, data/texts]
+    outs: [data/shards]
+
+  vocabulary:
+    desc: Count and number the words
+    cmd: seqcnn stage vocabulary
+    params: [vocabulary]
+    deps: [data/fingerprints/vocabulary, data/shards]
+    outs: [data/vocabulary]
+
+  glove:
+    desc: Learn word vectors from the corpus
+    cmd: seqcnn stage glove
+    params: [glove]
+    deps: [data/fingerprints/glove, data/vocabulary]
+    outs: [data/vectors, output/plots/glove.json]
+
+  channels:
+    desc: Gather each channel's word vectors
+    cmd: seqcnn stage channels
+    params: [channels, vocabulary]
+    deps: [data/fingerprints/channels, data/vocabulary/words.parquet, data/vectors/glove.arrow]
+    outs: [data/channels]
+
+  padding:
+    desc: Choose how many sentences and words training reads
+    cmd: seqcnn stage padding
+    params: [padding]
+    deps: [data/fingerprints/padding, data/vocabulary/train.arrow]
+    outs: [output/plots/sentences.json, output/plots/words.json]
+    metrics: [data/padding.json]
+
+  audit:
+    desc: List likely wrong labels
+    cmd: seqcnn stage audit
+    params: [linear]
+    deps:
+      - data/fingerprints/audit
+      - data/vocabulary/train.arrow
+      - data/texts/train.parquet
+      - data/labels/train.parquet
+      - data/labels/dev.parquet
+    outs: [output/suspect_labels.csv]
+
+  train:
+    desc: Train the network and the linear model, and blend them
+    cmd: seqcnn stage train
+    params: [channels, segment, linear, model, train]
+    deps:
+      - data/fingerprints/train
+      - data/vocabulary
+      - data/channels
+      - data/padding.json
+      - data/shards/dev
+      - data/labels/train.parquet
+      - data/labels/dev.parquet
+    outs:
+      - output/classifier: {persist: true}
+      - data/dev_logits.safetensors
+      - output/plots/training.json
+
+  evaluate:
+    desc: Score the test documents, and write the report
+    cmd: seqcnn stage evaluate
+    deps:
+      - data/fingerprints/evaluate
+      - output/classifier
+      - data/shards/test
+      - data/texts/test.parquet
+      - data/labels
+      - data/dev_logits.safetensors
+      - data/account.txt
+      - data/padding.json
+      - data/vectors/glove.arrow
+      - output/suspect_labels.csv
+      - output/plots/sentences.json
+      - output/plots/words.json
+      - output/plots/training.json
+    outs: [output/report.html, output/plots/confusion.json]
+    metrics: [output/metrics.json]
+
+plots:
+  - output/plots/sentences.json: {x: sentences, y: documents, title: Sentences in a document}
+  - output/plots/words.json: {x: words, y: sentences, title: Words in a sentence}
+  - output/plots/glove.json: {x: epoch, y: cost, title: GloVe}
+  - Loss:
+      x: epoch
+      y: {output/plots/training.json: [train_loss, dev_loss]}
+  - Dev error:
+      x: epoch
+      y: {output/plots/training.json: dev_error}
+  - output/plots/confusion.json: {template: confusion, x: predicted, y: actual, title: Test}

@@ -1,0 +1,33 @@
+"""A run's results as Prefect artifacts. They come from the outputs, since a stage may be cached."""
+
+from base64 import b64encode
+from textwrap import indent
+
+from prefect.artifacts import create_image_artifact, create_markdown_artifact
+
+from seqcnn.model.files import read_json
+from seqcnn.pipeline import paths
+
+
+def publish_results() -> str:
+    """Returns the headline."""
+    from seqcnn.pipeline.report import charts  # matplotlib is slow to import.
+
+    metrics, padding = read_json(paths.METRICS), read_json(paths.PADDING)
+    table = ["| | Documents | Error | Macro-F1 | Calibration error |", "|---" * 5 + "|"]
+    row = "| {} | {documents:,} | {error:.2%} | {macro_f1:.3f} | {ece:.3f} |"
+    table += [row.format(split, **metrics[split]) for split in ("test", "dev")]
+    table += [
+        f"| test, {part.replace('_', ' ')} | | {scores['error']:.2%} | | |"
+        for part, scores in metrics["parts"].items()
+    ]
+    create_markdown_artifact("\n".join(table), "metrics", "Metrics")
+
+    svg = b64encode(charts.lengths(paths.HISTOGRAMS, padding).encode()).decode()
+    lost = f"The cuts lose {padding['word_loss']:.2%} of the words"
+    create_image_artifact(f"data:image/svg+xml;base64,{svg}", "padding-histograms", lost)
+
+    # Indented, as code, so that no label or path is taken for Markdown.
+    account = indent(paths.ACCOUNT.read_text("utf-8"), "    ")
+    create_markdown_artifact(account, "row-account", "Rows read, kept and dropped")
+    return f"Test error {metrics['test']['error']:.2%}. The report is {paths.REPORT}."

@@ -1,0 +1,45 @@
+"""The stages from segment to train, on texts in memory and without a workspace."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+from scipy.sparse import csr_array
+
+from seqcnn.model.arrays import Flags
+from seqcnn.model.classifier import Classifier
+from seqcnn.model.segmenter import Segmenter
+from seqcnn.model.trainer import Examples
+from seqcnn.pipeline.fitting import Recipe, reading_for
+from seqcnn.pipeline.glove import learn_vectors
+from seqcnn.pipeline.holdout import Strata
+from seqcnn.pipeline.lexicon import Lexicon
+from seqcnn.pipeline.padding import choose_limits
+from seqcnn.pipeline.params import Params
+from seqcnn.pipeline.records import digests, mend
+from seqcnn.pipeline.scripts import check_language
+from seqcnn.pipeline.word_counts import count_words
+from seqcnn.pipeline.workers import worker_count
+
+
+def fit_in_memory(
+    batches: list[list[str]], targets: Flags, classes: list[str], params: Params
+) -> Classifier:
+    """`targets` is [texts, classes], for the texts of all the batches."""
+    language, lowercase = params.corpus.language, params.vocabulary.lowercase
+    texts = [mend(text) for batch in batches for text in batch]
+    check_language(pa.array(texts[:1000]), language)
+    strata = Strata.of(digests(texts), np.full(len(texts), -1), csr_array(targets))
+    held = strata.hold_out("dev", np.ones(len(texts), bool), params.split)
+
+    shards = map(Segmenter(language, params.segment.pipeline), batches)
+    counts, parts = count_words({"train": shards}, lowercase)
+    glove, _ = learn_vectors([parts["train"]], counts, params.glove, worker_count(params.runtime))
+    lexicon = Lexicon.build(counts, glove, params.channels, lowercase)
+    documents = replace(parts["train"], renumbering=lexicon.renumbering)
+    limits = choose_limits(documents, params.padding)
+    reading = reading_for(params, limits)
+
+    train = Examples(documents, np.flatnonzero(~held), targets[~held], limits)
+    dev = Examples(documents, np.flatnonzero(held), targets[held], reading.limits)
+    return Recipe(params, lexicon, train, dev).fit(classes, reading).classifier

@@ -1,0 +1,95 @@
+"""A classifier's words, and each channel's vectors for those of them that it covers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+from safetensors.numpy import load_file, save_file
+
+from seqcnn.model.arrays import Floats, Integers
+from seqcnn.model.files import read_json, write_json
+from seqcnn.model.vocabulary import Vocabulary, fold
+from seqcnn.pipeline.console import progress
+from seqcnn.pipeline.params import CORPUS_GLOVE, Channel
+from seqcnn.pipeline.word_counts import WordCounts
+from seqcnn.pipeline.word_vectors import WordVectors, read_pretrained
+
+_ARRAYS, _WORDS = "channels.safetensors", "words.json"
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    vocabulary: Vocabulary
+    renumbering: Integers
+    """The classifier's id for each of the corpus's ids."""
+    channels: dict[str, tuple[Floats, Integers]]
+    """Each channel's table, and the row of it for each word. The first is the unknown word's."""
+
+    @classmethod
+    def build(
+        cls,
+        counts: WordCounts,
+        glove: WordVectors,
+        channels: Mapping[str, Channel],
+        lowercase: bool,
+    ) -> Self:
+        """A pretrained channel brings words that the corpus lacks, so new texts profit from them.
+
+        A word that no channel has is kept if it occurs twice, for the linear model.
+        """
+        sources = [
+            _read(c, glove, lowercase) for c in progress(channels.values(), "Reading vectors")
+        ]
+        words = counts.at_least(2) + [word for source in sources for word in source.words]
+        vocabulary = Vocabulary(list(dict.fromkeys(words)), lowercase)
+        tables = {}
+        for name, source in zip(channels, sources, strict=True):
+            rows = np.zeros(len(vocabulary), np.int32)
+            rows[vocabulary.ids(source.words)] = np.arange(1, len(source.words) + 1)
+            unknown = source.vectors[-100:].mean(0)  # It starts among the rarest words.
+            tables[name] = np.vstack([unknown, source.vectors]), rows
+        return cls(vocabulary, vocabulary.ids(counts.words), tables)
+
+    def coverage(self, counts: WordCounts, channel: str) -> float:
+        """The share of the corpus's tokens for which the channel has a vector."""
+        covered = self.channels[channel][1][self.renumbering] > 0
+        return float(counts.counts[covered].sum() / counts.counts.sum())
+
+    def save(self, folder: Path) -> None:
+        arrays: dict[str, np.ndarray] = {"renumbering": self.renumbering}
+        for name, (table, rows) in self.channels.items():
+            arrays |= {f"{name}.table": table, f"{name}.rows": rows}
+        save_file(arrays, folder / _ARRAYS)
+        write_json(
+            folder / _WORDS,
+            {
+                "channels": list(self.channels),
+                "words": self.vocabulary.words,
+                "lowercase": self.vocabulary.lowercase,
+            },
+        )
+
+    @classmethod
+    def open(cls, folder: Path) -> Self:
+        arrays, stored = load_file(folder / _ARRAYS), read_json(folder / _WORDS)
+        tables = {
+            name: (arrays[f"{name}.table"], arrays[f"{name}.rows"]) for name in stored["channels"]
+        }
+        return cls(Vocabulary(stored["words"], stored["lowercase"]), arrays["renumbering"], tables)
+
+
+def _read(channel: Channel, glove: WordVectors, lowercase: bool) -> WordVectors:
+    own = channel.source == CORPUS_GLOVE
+    source = glove if own else read_pretrained(channel.source, channel.max_words)
+    # Of `Apple` and `apple`, take the one that is spelled as the word is, or else the commoner.
+    rows: dict[str, int] = {}
+    for row, word in enumerate(
+        fold(pa.array(source.words[: channel.max_words]), lowercase).to_pylist()
+    ):
+        if word not in rows or word == source.words[row] != source.words[rows[word]]:
+            rows[word] = row
+    vectors = source.vectors[list(rows.values())]
+    return WordVectors(list(rows), vectors - vectors.mean(0) if channel.center else vectors)

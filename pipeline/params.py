@@ -1,0 +1,171 @@
+"""The schema of params.yaml. The network's and the trainer's parts stand in `model.settings`."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Literal
+
+from seqcnn.model.settings import ChannelSettings, NetworkSettings, TrainSettings, setting
+
+SPLITS = ("train", "dev", "test", "unlabeled")
+CORPUS_GLOVE = "glove"
+"""The source of the channel that the glove stage trains."""
+
+
+def split_of(file_key: str) -> str:
+    """The split that a key of `corpus.files` adds to: `train_2024` adds to train."""
+    return file_key.partition("_")[0]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Corpus:
+    files: dict[str, str] = setting(
+        {}, "Paths for train, and if you have them dev, test and unlabeled (or train_2 and so on)."
+    )
+    downloads: dict[str, str] = setting(
+        {}, "For a path above, the URL to fetch it from if missing."
+    )
+    text_column: str | tuple[str, ...] = setting("text", "The text, or a list of columns to join.")
+    label_column: str = setting("label", "The class. A column of lists gives several to a text.")
+    id_column: str | None = setting(None, 'Names each row; null takes "id" if there is one.')
+    group_column: str | None = setting(
+        None, "Rows that share this value, such as a product, stay on one side of a split."
+    )
+    language: str = setting("en", "A spaCy language code, such as es or zh.")
+    labels: dict[str, str | None] = setting(
+        {}, 'Renames labels, or with null leaves their rows out: {"<=2": bad, "3": null, "*": good}'
+    )
+    label_separator: str | None = setting(None, "Splits a cell into several labels, such as ;")
+    encoding: str | None = setting(None, "Of text files, such as cp1252; null detects it.")
+    quoting: Literal["auto", "standard", "none"] = setting(
+        "auto", "Whether quotes in CSV and TSV enclose cells, or (none) are part of the text."
+    )
+    sheet: str | None = setting(None, "Of a workbook; null takes the one that has the columns.")
+
+    def __post_init__(self) -> None:
+        for key in self.files:
+            if not re.fullmatch(rf"({'|'.join(SPLITS)})(_\w+)?", key):
+                raise ValueError(f'files has the key "{key}", but takes only {", ".join(SPLITS)}')
+        if "train" not in map(split_of, self.files):
+            raise ValueError("files needs the path of a train file")
+        if not self.text_columns:
+            raise ValueError("text_column needs the name of a column")
+        if self.label_column.casefold() in map(str.casefold, self.text_columns):
+            raise ValueError("label_column cannot be a text_column too")
+
+    @property
+    def text_columns(self) -> tuple[str, ...]:
+        return (self.text_column,) if isinstance(self.text_column, str) else self.text_column
+
+
+@dataclass(frozen=True, kw_only=True)
+class Split:
+    test: float = setting(
+        0.2, "The share of train to hold out if there is no test file.", gt=0, lt=1
+    )
+    dev: float = setting(
+        0.2, "The share of the rest to hold out if there is no dev file.", gt=0, lt=1
+    )
+    max_dev: int = setting(2500, "The most documents to hold out as dev.", ge=1)
+    seed: int = setting(0, "Seeds both splits.", ge=0, lt=2**32)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Segment:
+    pipeline: str | None = setting(
+        None, "A trained spaCy pipeline, such as en_core_web_sm; null uses the far faster rules."
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Vocabulary:
+    lowercase: bool = setting(True, "Count Good and good as one word.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Glove:
+    dim: int = setting(300, "The size of a word vector.", ge=1, le=4096)
+    window: int = setting(10, "Words on each side that count as a word's context.", ge=1, le=1000)
+    min_count: int = setting(5, "A rarer word gets no vector of its own.", ge=1)
+    max_words: int = setting(200_000, "Only this many of the commonest words get one.", ge=1)
+    x_max: float = setting(10.0, "Pairs that are counted less often weigh less.", gt=0)
+    epochs: int = setting(15, "Passes over the pairs.", ge=1)
+    learning_rate: float = setting(0.1, "AdaGrad's rate.", gt=0)
+    seed: int = setting(0, "Seeds the vectors and the order of pairs.", ge=0, lt=2**32)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Channel(ChannelSettings):
+    source: str = setting(
+        CORPUS_GLOVE, "glove; a GloVe, word2vec or fastText text file; or a spaCy model."
+    )
+    max_words: int = setting(120_000, "Take only the source's commonest words.", ge=1)
+    center: bool = setting(True, "Subtract the mean vector first.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Padding:
+    max_word_loss: float = setting(
+        0.01, "The sizes below are chosen to cut less than this share of the words.", ge=0, lt=1
+    )
+    sentences: int | None = setting(None, "The most sentences of a document; null chooses.", ge=1)
+    words: int | None = setting(None, "The most words of a sentence; null chooses.", ge=1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Linear:
+    longest_ngram: int = setting(3, "It reads runs of up to this many words.", ge=1, le=8)
+    max_ngrams: int = setting(1_000_000, "Only the commonest are kept.", ge=1)
+    c: float = setting(1.0, "The support vector machine's C: lower is more regularised.", gt=0)
+    max_tokens: int = setting(
+        25_000_000, "Of a larger corpus, it learns from a sample this size.", ge=1
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Model(NetworkSettings):
+    kind: Literal["sequential_cnn", "linear"] = setting(
+        "sequential_cnn", "linear leaves out the network."
+    )
+    blend: bool = setting(True, "False leaves out the linear model.")
+    cut_predictions: bool = setting(False, "Apply the padding sizes when predicting too.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Train(TrainSettings):
+    refit: bool = setting(
+        True, "Once dev has made its choices, learn again from it too, if it came out of train."
+    )
+    self_training: int = setting(
+        0,
+        "Rounds of training a new network on the classifier's own labels for unlabelled text.",
+        ge=0,
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Runtime:
+    workers: int | None = setting(None, "Processes or threads; null uses every core.", ge=1)
+    device: Literal["auto", "cpu", "cuda", "mps"] = setting("auto", "Where the network trains.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Params:
+    """DVC fails on a section that dvc.yaml lists and params.yaml lacks, so those are required."""
+
+    corpus: Corpus = field(metadata={"description": "Your documents, and how to read them."})
+    split: Split = field(metadata={"description": "Held-out documents."})
+    segment: Segment = field(metadata={"description": "Sentences and tokens."})
+    vocabulary: Vocabulary = field(metadata={"description": "Words."})
+    glove: Glove = field(metadata={"description": "Word vectors learnt from the corpus."})
+    channels: dict[str, Channel] = field(
+        metadata={"description": "The word vectors that the network reads, under names you choose."}
+    )
+    padding: Padding = field(metadata={"description": "How much of a document training reads."})
+    linear: Linear = field(metadata={"description": "The linear model over n-grams."})
+    model: Model = field(metadata={"description": "The classifier."})
+    train: Train = field(metadata={"description": "How the network learns."})
+    runtime: Runtime = setting(Runtime(), "Where work runs. A change here reruns nothing.")
+
+    def __post_init__(self) -> None:
+        if not self.channels:
+            raise ValueError("channels needs at least one entry, such as `corpus: {source: glove}`")

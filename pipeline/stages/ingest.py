@@ -1,0 +1,33 @@
+"""One of `corpus.files` becomes checked documents, with an account of every row."""
+
+from pathlib import Path
+
+from seqcnn.model.errors import InputError
+from seqcnn.model.files import write_json
+from seqcnn.pipeline import paths
+from seqcnn.pipeline.account import describe
+from seqcnn.pipeline.console import say
+from seqcnn.pipeline.downloads import download
+from seqcnn.pipeline.fingerprints import source_fingerprint
+from seqcnn.pipeline.ingestion import ingest
+from seqcnn.pipeline.outputs import Outputs
+from seqcnn.pipeline.params import Params, split_of
+
+
+def run(params: Params, outputs: Outputs, key: str) -> None:
+    corpus = params.corpus
+    source = Path(corpus.files[key])
+    if not source.exists():
+        if corpus.files[key] not in corpus.downloads:
+            raise InputError(
+                f"{source} does not exist (looking from {Path.cwd()}). "
+                f"Correct corpus.files.{key} in params.yaml."
+            )
+        download(corpus.downloads[corpus.files[key]], source)
+
+    before, folder = source_fingerprint(str(source)), outputs.folder(paths.INGESTED / key)
+    account = ingest(source, split_of(key), corpus, folder / "documents.parquet").as_json()
+    if source_fingerprint(str(source)) != before:  # DVC would take the new file for the one read.
+        raise InputError(f"{source} changed while it was read. Run again once it is complete.")
+    write_json(folder / "account.json", account)
+    say("\n".join(describe(account)))

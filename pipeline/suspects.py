@@ -1,0 +1,50 @@
+"""Likely wrong labels: those that a linear model doubts when it has not seen their documents."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from seqcnn.model.arrays import Flags, Floats, Integers
+from seqcnn.model.blend import LINEAR, Blend
+from seqcnn.model.classifier import Parts
+from seqcnn.model.documents import NO_LIMITS, Documents
+from seqcnn.model.objectives import AnyLabels, objective_for
+from seqcnn.pipeline.linear_fitting import fit_linear
+from seqcnn.pipeline.params import Linear
+
+_FOLDS = 3
+
+
+@dataclass(frozen=True)
+class Suspects:
+    rows: Integers
+    """[suspects], the most doubtful first."""
+    suggested: Flags
+    """[suspects, classes]"""
+    probability: Floats
+    """[suspects]: that the labels are right as they stand."""
+
+
+def find_suspects(documents: Documents, targets: Flags, settings: Linear) -> Suspects:
+    folds = np.random.default_rng(0).permutation(len(targets)) % _FOLDS
+    scores = torch.zeros(targets.shape)
+    for fold in np.unique(folds):
+        seen, unseen = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+        parts = Parts(None, fit_linear(documents, seen, targets[seen], settings))
+        scores[unseen] = parts.score(documents, unseen, NO_LIMITS)[LINEAR]
+
+    objective = objective_for(targets)
+    blend = Blend.fit(
+        {LINEAR: scores}, torch.from_numpy(targets), objective.prior(targets), objective
+    )
+    logits = blend.logits({LINEAR: scores})
+    probabilities, suggested = (
+        objective.probabilities(logits).numpy(),
+        objective.decide(logits).numpy(),
+    )
+    absent = 1 - probabilities if isinstance(objective, AnyLabels) else 1
+    right = np.where(targets, probabilities, absent).min(1)
+    rows = np.argsort(right, kind="stable")
+    rows = rows[(suggested != targets).any(1)[rows]]
+    return Suspects(rows, suggested[rows], right[rows])

@@ -1,0 +1,106 @@
+"""Word vectors in files: ours in Arrow and as text, and pretrained ones from elsewhere."""
+
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from seqcnn.model.arrays import Floats
+from seqcnn.model.errors import InputError
+from seqcnn.pipeline.readers.streams import open_text
+
+_ROWS_AT_ONCE = 4096
+
+
+@dataclass(frozen=True)
+class WordVectors:
+    words: list[str]
+    """The commonest first."""
+    vectors: Floats
+    """[words, dim]"""
+
+    def save(self, path: Path) -> None:
+        vectors = pa.FixedSizeListArray.from_arrays(self.vectors.ravel(), self.vectors.shape[1])
+        batch = pa.record_batch({"word": pa.array(self.words, pa.string()), "vector": vectors})
+        with pa.ipc.new_file(str(path), batch.schema) as file:
+            file.write_batch(batch)
+
+    @classmethod
+    def open(cls, path: Path) -> Self:
+        words, vectors = pa.ipc.open_file(pa.memory_map(str(path))).get_batch(0).columns
+        return cls(words.to_pylist(), vectors.flatten().to_numpy().reshape(len(words), -1))
+
+    def save_as_text(self, path: Path) -> None:
+        """In word2vec's text format."""
+        count, dim = self.vectors.shape
+        with path.open("w", encoding="utf-8", newline="\n") as file:
+            print(count, dim, file=file)
+            for start in range(0, count, _ROWS_AT_ONCE):
+                block = slice(start, start + _ROWS_AT_ONCE)
+                numbers = pa.array(self.vectors[block].ravel()).cast(pa.string())
+                rows = pa.ListArray.from_arrays(np.arange(0, len(numbers) + 1, dim), numbers)
+                lines = zip(self.words[block], pc.binary_join(rows, " ").to_pylist(), strict=True)
+                file.writelines(f"{word} {line}\n" for word, line in lines)
+
+
+def read_pretrained(source: str, max_words: int) -> WordVectors:
+    """The commonest words of a GloVe, word2vec or fastText text file, or of a spaCy model."""
+    if Path(source).is_file():
+        return _read_text(Path(source), max_words)
+    return _read_spacy(source, max_words)
+
+
+def _read_text(path: Path, max_words: int) -> WordVectors:
+    words, vectors = [], []
+    with open_text(path, "utf-8-sig", errors="replace") as file:
+        lines = ((n, line.rstrip(" \r\n")) for n, line in enumerate(file, 1) if line.strip())
+        number, first = next(lines, (1, ""))
+        fields = first.split(" ")
+        if len(fields) == 2 and all(map(str.isdecimal, fields)):
+            dim = int(fields[1])
+        else:
+            dim, lines = sum(map(_is_number, fields[1:])), chain([(number, first)], lines)
+        for number, line in islice(lines, max_words):
+            # A word may hold spaces, as `. . .` does in glove.840B.
+            word, *numbers = line.rsplit(" ", dim)
+            try:
+                vector = np.array(numbers, np.float32)
+            except ValueError:
+                vector = np.empty(0, np.float32)
+            if not dim or len(vector) != dim or not np.isfinite(vector).all():
+                raise InputError(
+                    f"{path}, line {number}, is not a word and then {dim or 'some'} numbers. "
+                    "Give a GloVe, word2vec or fastText file in its text format, not a binary one."
+                )
+            words.append(word)
+            vectors.append(vector)
+    if not words:
+        raise InputError(f"{path} holds no word vectors. Correct channels in params.yaml.")
+    return WordVectors(words, np.stack(vectors))
+
+
+def _is_number(text: str) -> bool:
+    try:
+        float(text)
+    except ValueError:
+        return False
+    return True
+
+
+def _read_spacy(name: str, max_words: int) -> WordVectors:
+    from seqcnn.model.segmenter import load_pipeline  # spaCy takes seconds to import.
+
+    vocab = load_pipeline(name, exclude=["ner", "parser", "tagger", "tok2vec"]).vocab
+    # Rows are in order of frequency, and several words may share one.
+    entries = sorted(vocab.vectors.key2row.items(), key=lambda entry: entry[1])[:max_words]
+    if not entries:
+        raise InputError(
+            f'The spaCy model "{name}" has no table of word vectors. '
+            "Set the channel's source to one that has, such as en_core_web_lg."
+        )
+    table = np.asarray(vocab.vectors.data, np.float32)
+    return WordVectors([vocab.strings[key] for key, _ in entries], table[[r for _, r in entries]])
