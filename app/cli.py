@@ -1,0 +1,170 @@
+"""The `seqcnn` command. Each subcommand imports what it needs, so that the others start quickly."""
+
+import shlex
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option, Typer
+
+from seqcnn import InputError, load
+
+app = Typer(
+    help="From a file of labelled documents to an accurate classifier.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+Model = Annotated[Path, Argument(help="A classifier's folder, such as output/classifier.")]
+Sources = Annotated[
+    list[str] | None, Option(metavar="FILE", help="A path or URL; may be repeated.")
+]
+Assignments = Annotated[
+    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Sets a param; may be repeated.")
+]
+TextColumns = Annotated[list[str] | None, Option(metavar="NAME", help="Repeat it to join columns.")]
+Column = Annotated[str | None, Option(metavar="NAME")]
+Port = Annotated[int, Option(min=1, max=65535)]
+
+
+@app.command()
+def init(
+    folder: Annotated[Path, Argument(metavar="DIR")],
+    preset: Annotated[str, Option(help="default, best or imdb-paper.")] = "default",
+    train: Sources = None,
+    dev: Sources = None,
+    test: Sources = None,
+    unlabeled: Sources = None,
+    vectors: Annotated[
+        list[str] | None, Option(help="Adds a channel: a file or a spaCy model.")
+    ] = None,
+    text_column: TextColumns = None,
+    label_column: Column = None,
+    id_column: Column = None,
+    assignments: Assignments = None,
+) -> None:
+    """Make a workspace, for your files or for the preset's own corpus."""
+    from seqcnn.pipeline import workspace
+
+    sources = {
+        "train": train or [],
+        "dev": dev or [],
+        "test": test or [],
+        "unlabeled": unlabeled or [],
+    }
+    text = text_column[0] if text_column and len(text_column) == 1 else text_column
+    columns = {"text_column": text, "label_column": label_column, "id_column": id_column}
+    corpus = {param: name for param, name in columns.items() if name}
+    workspace.create(
+        folder, workspace.plan(folder, preset, sources, vectors or [], corpus, assignments or [])
+    )
+    print(
+        f"Look over its params.yaml, then run:\n  cd {shlex.quote(str(folder))}\n  dvc repro"
+    )
+
+
+@app.command()
+def flow(assignments: Assignments = None) -> None:
+    """Run this workspace as one Prefect flow run."""
+    from seqcnn.pipeline.flow.launch import run_once
+
+    run_once(assignments or [])
+
+
+@app.command()
+def ui(port: Port = 4200) -> None:
+    """Start Prefect's UI, with this workspace's flow ready to run."""
+    from seqcnn.pipeline.flow.launch import serve_ui
+
+    serve_ui(port)
+
+
+@app.command()
+def predict(
+    model: Model,
+    source: Annotated[
+        Path, Argument(metavar="INPUT", help="A file or folder; - is standard input.")
+    ],
+    output: Annotated[
+        Path | None, Option("--output", "-o", help=".csv, .tsv, .jsonl, .parquet or .xlsx")
+    ] = None,
+    text_column: TextColumns = None,
+    id_column: Column = None,
+    keep: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Carries a column along.")
+    ] = None,
+    keep_all: Annotated[bool, Option("--keep-all", help="Carries every column along.")] = False,
+    lines: Annotated[bool, Option("--lines", help="Each line is a text, with no header.")] = False,
+    encoding: str | None = None,
+    quoting: Literal["auto", "standard", "none"] = "auto",
+    sheet: str | None = None,
+) -> None:
+    """Label each row of a file."""
+    from seqcnn.batch import Columns, predict_file
+    from seqcnn.pipeline.readers.table import Request
+
+    classifier = load(model)
+    texts = tuple(text_column or classifier.encoder.reading.text_columns)
+    request = Request(
+        text_columns=texts, encoding=encoding, quoting=quoting, sheet=sheet, lines=lines
+    )
+    predict_file(classifier, source, output, request, Columns(id_column, keep or [], keep_all))
+
+
+@app.command()
+def explain(
+    model: Model,
+    text: Annotated[str, Argument(help="The text; - is standard input.")] = "-",
+    label: Annotated[
+        str | None, Option(help="The class to explain; by default the likeliest.")
+    ] = None,
+    as_json: Annotated[bool, Option("--json")] = False,
+) -> None:
+    """Show which sentences and phrases decide a text's label."""
+    from seqcnn import display
+
+    explanation = load(model).explain(sys.stdin.read() if text == "-" else text, label)
+    (display.as_json if as_json else display.in_colour)(explanation)
+
+
+@app.command()
+def serve(model: Model, port: Port = 8000, host: str = "127.0.0.1") -> None:
+    """Answer /predict and /explain over HTTP, with a page to try texts on."""
+    from seqcnn.server import serve
+
+    serve(load(model), host, port)
+
+
+@app.command()
+def export(
+    model: Model, output: Annotated[Path, Option("--output", "-o")] = Path("classifier.onnx")
+) -> None:
+    """Write the whole classifier as one ONNX graph."""
+    from importlib.util import find_spec
+
+    if not find_spec("onnx"):
+        raise InputError("Exporting needs one more package. Run: pip install onnx")
+    from seqcnn.model.onnx_graph import export
+
+    export(load(model), output)
+    print(f"Wrote {output}")
+
+
+@app.command()
+def stage(name: str, key: Annotated[str | None, Argument()] = None) -> None:
+    """Run one stage, as dvc.yaml does. To have it cached, use `dvc repro`."""
+    from seqcnn.pipeline.runner import run_stage
+
+    run_stage(name, *filter(None, [key]))
+
+
+def main() -> None:
+    try:
+        app()
+    except (InputError, OSError) as error:
+        from seqcnn.pipeline.console import say
+
+        say(f"Error: {error}")
+        sys.exit(1)

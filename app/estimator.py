@@ -1,0 +1,104 @@
+"""The classifier as a scikit-learn estimator."""
+
+from collections.abc import Iterable, Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.multiclass import type_of_target
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
+
+from seqcnn.model import storage
+from seqcnn.model.arrays import Floats
+from seqcnn.model.classifier import in_batches
+from seqcnn.model.errors import InputError
+from seqcnn.model.explanation import Explanation
+from seqcnn.pipeline import params_file, presets
+from seqcnn.pipeline.console import quiet
+from seqcnn.pipeline.in_memory import fit_in_memory
+from seqcnn.pipeline.params import Params
+
+
+class SequentialCNNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """Takes raw texts. `y` is a class for each text, or a [texts, classes] matrix of 0 and 1.
+
+    `params` sets anything of params.yaml by its dotted name, as in `{"glove.dim": 100}`. It, and
+    the other arguments where they are not None, override the preset.
+    """
+
+    def __init__(
+        self,
+        *,
+        preset: str = "default",
+        language: str = "en",
+        epochs: int | None = None,
+        random_state: int | None = None,
+        params: Mapping[str, Any] | None = None,
+        verbose: bool = False,
+    ) -> None:
+        self.preset = preset
+        self.language = language
+        self.epochs = epochs
+        self.random_state = random_state
+        self.params = params
+        self.verbose = verbose
+
+    def fit(self, X: Iterable[str], y: Any) -> Self:
+        batches = list(in_batches(X))
+        check_consistent_length([text for batch in batches for text in batch], y)
+        kind = type_of_target(y)
+        if kind == "multilabel-indicator":
+            targets = np.asarray(y.toarray() if hasattr(y, "toarray") else y, bool)
+            self.classes_ = np.arange(targets.shape[1])
+        elif kind in ("binary", "multiclass"):
+            self.classes_, numbers = np.unique(column_or_1d(y), return_inverse=True)
+            targets = numbers[:, None] == np.arange(len(self.classes_))
+        else:
+            raise InputError(f"y is {kind}, but should be classes, or a matrix of 0 and 1.")
+        if len(self.classes_) < 2:
+            raise InputError("y has only one class, and a classifier needs two or more.")
+        self._indicators = kind == "multilabel-indicator"
+        with quiet(not self.verbose):
+            self.classifier_ = fit_in_memory(
+                batches, targets, list(map(str, self.classes_)), self._params()
+            )
+        return self
+
+    def predict(self, X: Iterable[str]) -> NDArray[Any]:
+        check_is_fitted(self)
+        given = self.classifier_.classify(X)[0].given
+        return given.astype(int) if self._indicators else self.classes_[given.argmax(1)]
+
+    def predict_proba(self, X: Iterable[str]) -> Floats:
+        check_is_fitted(self)
+        return self.classifier_.predict_proba(X)
+
+    def explain(self, text: str) -> Explanation:
+        check_is_fitted(self)
+        return self.classifier_.explain(text)
+
+    def save(self, folder: str | PathLike[str]) -> None:
+        """For `seqcnn.load` and the command, where the classes are text."""
+        check_is_fitted(self)
+        storage.save(self.classifier_, Path(folder))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        tags.classifier_tags.multi_label = True
+        return tags
+
+    def _params(self) -> Params:
+        tree = presets.read_preset(self.preset)
+        named = {
+            "corpus.language": self.language,
+            "train.epochs": self.epochs,
+            "train.seed": self.random_state,
+        }
+        given = {key: value for key, value in named.items() if value is not None}
+        for key, value in {**given, **(self.params or {})}.items():
+            params_file.put(tree, key, value.item() if isinstance(value, np.generic) else value)
+        return params_file.validate(tree)

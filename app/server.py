@@ -1,0 +1,138 @@
+"""`seqcnn serve`: a classifier over HTTP."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from importlib.resources import files
+from typing import Any, TypeVar
+
+import uvicorn
+from fastapi import FastAPI, HTTPException, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import HTMLResponse, JSONResponse
+from pydantic import BaseModel, Field
+from starlette.middleware.trustedhost import TrustedHostMiddleware
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from seqcnn.model.classifier import Classifier
+from seqcnn.model.errors import InputError
+from seqcnn.model.explanation import Explanation
+from seqcnn.pipeline.console import say
+from seqcnn.pipeline.ports import LOOPBACK_HOSTS, listen
+from seqcnn.pipeline.records import mend
+
+MAX_BYTES, MAX_TEXTS, MAX_EXPLAINED_CHARACTERS = 5_000_000, 1000, 100_000
+Result = TypeVar("Result")
+
+
+class Texts(BaseModel):
+    texts: list[str] = Field(max_length=MAX_TEXTS)
+
+
+class Text(BaseModel):
+    text: str = Field(max_length=MAX_EXPLAINED_CHARACTERS)
+    label: str | None = Field(None, description="The class to explain; by default the likeliest.")
+
+
+class Prediction(BaseModel):
+    label: str | None = None
+    labels: list[str] | None = Field(None, description="For multi-label, in place of `label`.")
+    confidence: float
+    empty: bool = Field(description="The text has no words.")
+    probabilities: dict[str, float]
+
+
+class Predictions(BaseModel):
+    predictions: list[Prediction]
+
+
+def create_app(classifier: Classifier) -> FastAPI:
+    # FastAPI's own documentation pages would load scripts from the internet.
+    app = FastAPI(title="seqcnn", docs_url=None, redoc_url=None)
+    app.add_middleware(_BodyLimit)
+    page = files("seqcnn").joinpath("page.html").read_text("utf-8")
+    # One thread does all the scoring: the kernels use every core, and the tokenizer has state.
+    scorer = ThreadPoolExecutor(1)
+    scorer.submit(classifier.explain, "This loads the kernels before the first request.").result()
+
+    async def score(work: Callable[..., Result], *arguments: Any) -> Result:
+        return await asyncio.wrap_future(scorer.submit(work, *arguments))
+
+    @app.post("/predict", response_model_exclude_none=True)
+    async def predict(request: Texts) -> Predictions:
+        found, empty = await score(classifier.classify, request.texts)
+        key = "labels" if classifier.multilabel else "label"
+        rows = zip(
+            classifier.name(found.given), found.confidence, empty, found.probabilities, strict=True
+        )
+        return Predictions(
+            predictions=[
+                Prediction(
+                    **{key: name},
+                    confidence=confidence,
+                    empty=bool(no_words),
+                    probabilities=dict(zip(classifier.classes, probabilities, strict=True)),
+                )
+                for name, confidence, no_words, probabilities in rows
+            ]
+        )
+
+    @app.post("/explain")
+    async def explain(request: Text) -> Explanation:
+        return await score(classifier.explain, mend(request.text), request.label)
+
+    @app.get("/health")
+    async def health() -> dict[str, Any]:
+        return {"status": "ok", "classes": classifier.classes}
+
+    @app.get("/", include_in_schema=False)
+    async def home() -> HTMLResponse:
+        return HTMLResponse(page)
+
+    @app.exception_handler(InputError)
+    async def refuse(_: Request, error: InputError) -> JSONResponse:
+        return _refusal(422, str(error))
+
+    @app.exception_handler(RequestValidationError)
+    async def refuse_invalid(_: Request, error: RequestValidationError) -> JSONResponse:
+        first = error.errors()[0]
+        where = ".".join(map(str, first["loc"]))
+        return _refusal(
+            422, f"{where}: {first['msg']}. Send application/json, as /openapi.json describes."
+        )
+
+    return app
+
+
+def serve(classifier: Classifier, host: str, port: int) -> None:
+    socket, app = listen(host, port), create_app(classifier)
+    if host in LOOPBACK_HOSTS:  # Or a web page could reach us under a name of its own.
+        app.add_middleware(TrustedHostMiddleware, allowed_hosts=LOOPBACK_HOSTS)
+    say(f"Serving on http://{host}:{port} until Ctrl-C")
+    uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([socket])
+
+
+def _refusal(status: int, detail: str) -> JSONResponse:
+    return JSONResponse({"detail": mend(detail)}, status)
+
+
+class _BodyLimit:
+    """Counts the bytes as they come, because a chunked request states no length."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        received = 0
+
+        async def counted() -> Message:
+            nonlocal received
+            message = await receive()
+            received += len(message.get("body", b""))
+            if received > MAX_BYTES:
+                raise HTTPException(
+                    413, f"A request may hold {MAX_BYTES:,} bytes. Send fewer texts."
+                )
+            return message
+
+        await self._app(scope, counted, send)
