@@ -1,7 +1,7 @@
 # The one graph of stages, for `dvc repro` and for Prefect. Settings are in params.yaml.
 stages:
   check:
-    desc: Check params.yaml, and fingerprint each stage's installed code
+    desc: Check params.yaml and its files, and fingerprint each stage's installed code
     cmd: seqcnn stage check
     always_changed: true
     outs:

@@ -60,9 +60,7 @@ def init(
     workspace.create(
         folder, workspace.plan(folder, preset, sources, vectors or [], corpus, assignments or [])
     )
-    print(
-        f"Look over its params.yaml, then run:\n  cd {shlex.quote(str(folder))}\n  dvc repro"
-    )
+    print(f"Look over its params.yaml, then run:\n  cd {shlex.quote(str(folder))}\n  dvc repro")
 
 
 @app.command()

@@ -4,13 +4,13 @@ import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from importlib.resources import files
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import uvicorn
 from fastapi import FastAPI, HTTPException, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, BeforeValidator, Field
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -25,12 +25,16 @@ MAX_BYTES, MAX_TEXTS, MAX_EXPLAINED_CHARACTERS = 5_000_000, 1000, 100_000
 Result = TypeVar("Result")
 
 
+def _mended(value: Any) -> Any:
+    return mend(value) if isinstance(value, str) else value
+
+
 class Texts(BaseModel):
     texts: list[str] = Field(max_length=MAX_TEXTS)
 
 
 class Text(BaseModel):
-    text: str = Field(max_length=MAX_EXPLAINED_CHARACTERS)
+    text: Annotated[str, Field(max_length=MAX_EXPLAINED_CHARACTERS), BeforeValidator(_mended)]
     label: str | None = Field(None, description="The class to explain; by default the likeliest.")
 
 
@@ -79,7 +83,7 @@ def create_app(classifier: Classifier) -> FastAPI:
 
     @app.post("/explain")
     async def explain(request: Text) -> Explanation:
-        return await score(classifier.explain, mend(request.text), request.label)
+        return await score(classifier.explain, request.text, request.label)
 
     @app.get("/health")
     async def health() -> dict[str, Any]:

@@ -77,10 +77,14 @@ def _write_workbook(schema: pa.Schema, tables: Tables, file: IO[bytes]) -> None:
 
 
 def _flat_rows(tables: Tables) -> Iterator[tuple[Any, ...]]:
-    """With each list of labels as one cell."""
     for table in tables:
-        columns = (pc.binary_join(c, ";") if pa.types.is_list(c.type) else c for c in table.columns)
-        yield from zip(*(column.to_pylist() for column in columns), strict=True)
+        yield from zip(*(_flat(column).to_pylist() for column in table.columns), strict=True)
+
+
+def _flat(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    if pa.types.is_list(column.type):
+        return pc.binary_join(column, ";")
+    return column.cast(pa.string()) if pa.types.is_boolean(column.type) else column
 
 
 _WRITERS: dict[str, Callable[[pa.Schema, Tables, IO[bytes]], None]] = {

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from seqcnn.model import convolution_kernels as kernels
-from seqcnn.model.arrays import Floats, Integers, positions_in_rows, rows_of_values
+from seqcnn.model.arrays import Integers, positions_in_rows, rows_of_values
 from seqcnn.model.devices import project
 from seqcnn.model.documents import Batch
 
@@ -107,8 +107,8 @@ class _KernelPooling(torch.autograd.Function):
             len(vectors),
         )
         by_word = kernels.transpose(*by_tap, len(vectors))
-        to_filters = _sparse_product(*by_tap, vectors).unflatten(0, (int(ngrams.sum()), -1))
-        return _sparse_product(*by_word, weights), to_filters, None, None, None
+        to_filters = _sparse_product(by_tap, vectors).unflatten(0, (int(ngrams.sum()), -1))
+        return _sparse_product(by_word, weights), to_filters, None, None, None
 
 
 def _pool(
@@ -123,8 +123,9 @@ def _pool(
     return torch.from_numpy(values).flatten(1), torch.from_numpy(winners).flatten(1)
 
 
-def _sparse_product(offsets: Integers, columns: Integers, values: Floats, dense: Tensor) -> Tensor:
+def _sparse_product(sparse: kernels.SparseRows, dense: Tensor) -> Tensor:
     """A matrix in compressed rows times a dense one, as float32."""
+    offsets, columns, values = sparse
     bags, indices = torch.from_numpy(offsets[:-1]), torch.from_numpy(columns)
     weights = torch.from_numpy(values).to(dense.dtype)
     product = torch.empty(len(bags), dense.shape[1])

@@ -68,7 +68,7 @@ def export(classifier: Classifier, target: Path) -> None:
     graph("Sigmoid" if classifier.multilabel else "Softmax", logits)
     graph.nodes[-1].output[0] = "probabilities"
 
-    shape = ["documents", len(classifier.classes)]
+    shape: list[str | int] = ["documents", len(classifier.classes)]
     output = helper.make_tensor_value_info("probabilities", TensorProto.FLOAT, shape)
     model = helper.make_model(
         helper.make_graph(graph.nodes, "seqcnn", graph.inputs, [output], graph.constants),

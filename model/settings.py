@@ -51,25 +51,30 @@ class NetworkSettings:
 
 @dataclass(frozen=True, kw_only=True)
 class TrainSettings:
-    epochs: int = setting(5, "The most passes over the training documents.", ge=1)
+    epochs: int = setting(7, "The most passes over the training documents.", ge=1)
     min_epoch_steps: int = setting(
-        100, "A small corpus is repeated within an epoch, to give this many steps.", ge=1
+        60, "A small corpus is repeated within an epoch, to give this many steps.", ge=1
     )
-    patience: int = setting(3, "Stop after this many epochs with no gain on dev.", ge=1)
+    max_epoch_steps: int = setting(
+        5000, "Of a large corpus, each epoch samples this many steps.", ge=1
+    )
+    patience: int = setting(4, "Stop after this many epochs with no gain on dev.", ge=1)
     monitor: Literal["loss", "error"] = setting(
         "error", "The dev figure that picks the best epoch."
     )
     batch_size: int = setting(32, "Documents in a step.", ge=1)
     optimizer: Literal["adamw", "rmsprop"] = setting("adamw", "For all but the word vectors.")
     learning_rate: float = setting(0.002, "The optimizer's highest rate.", gt=0)
-    vector_learning_rate: float = setting(0.002, "The same for the word vectors.", gt=0)
+    vector_learning_rate: float | None = setting(
+        None, "The same for the word vectors; null lowers it as the steps grow in number.", gt=0
+    )
     schedule: Literal["linear", "constant"] = setting(
         "linear", "linear warms the rates up, then lowers them to zero."
     )
-    weight_decay: float = setting(0.01, "The optimizer's weight decay.", ge=0)
+    weight_decay: float = setting(0.1, "The optimizer's weight decay.", ge=0)
     word_dropout: float = dropout(0.1, "The share of words that a step sees as unknown.")
     adversarial: float = setting(
-        0.2, "Train also on vectors moved this far to raise the loss; 0 halves the time.", ge=0
+        0.15, "Train also on vectors moved this far to raise the loss; 0 halves the time.", ge=0
     )
     precision: Literal["auto", "bf16", "fp32"] = setting(
         "auto", "Of the large products. auto is bf16 where the hardware has it."

@@ -30,7 +30,8 @@ class ChunkTokenizer:
         self._special_cases = set(getattr(nlp.tokenizer, "rules", None) or ())
         spanning = [re.escape(case) for case in self._special_cases if " " in case.strip()]
         self._spans_a_space = re.compile("|".join(spanning)) if spanning else None
-        nlp.vocab.lex_attr_getters = {}  # Shapes, prefixes and the like, which nothing here reads.
+        # Shapes, prefixes and the like, which nothing here reads.
+        nlp.vocab.lex_attr_getters = {}  # type: ignore[attr-defined]
 
     def __call__(self, paragraphs: list[str]) -> tuple[pa.DictionaryArray, Integers]:
         """The tokens of clean paragraphs, and the [paragraphs + 1] offsets into them."""

@@ -42,8 +42,10 @@ class Epoch:
     dev_error: float
 
 
-def best_epoch(history: list[Epoch], monitor: str) -> int:
-    return min(history, key=lambda e: (getattr(e, f"dev_{monitor}"), e.dev_loss)).epoch
+@dataclass(frozen=True)
+class History:
+    epochs: list[Epoch]
+    best: int
 
 
 class Trainer:
@@ -67,27 +69,33 @@ class Trainer:
 
     def fit(
         self, train: Examples, dev: Examples, report: Callable[[Epoch], None] = lambda _: None
-    ) -> list[Epoch]:
+    ) -> History:
         """Leaves the network with the weights of its best epoch on dev."""
-        history: list[Epoch] = []
+        epochs: list[Epoch] = []
+        best, weights = 0, {}
         for number in range(1, self.settings.epochs + 1):
-            history.append(Epoch(number, self.train_epoch(train, number), *self._evaluate(dev)))
-            report(history[-1])
-            best = best_epoch(history, self.settings.monitor)
-            if best == number:
+            epochs.append(Epoch(number, self.train_epoch(train, number), *self._evaluate(dev)))
+            report(epochs[-1])
+            if self._latest_is_best(epochs, len(dev.rows)):
+                best = number
                 weights = {name: value.clone() for name, value in self.network.state_dict().items()}
             elif number - best >= self.settings.patience:
                 break
         self.network.load_state_dict(weights)
-        return history
+        return History(epochs, best)
 
     def train_epoch(self, train: Examples, number: int) -> float:
         """Returns the mean loss. `number` counts from 1, and places the epoch in the schedule."""
         steps, loss = self._shuffle(len(train.rows)), torch.zeros((), device=self._device)
+        # Over many steps, a high rate lets rare words' vectors learn their documents by heart.
+        fitting = float(np.clip(4 / (len(steps) * self.settings.epochs), 0.0004, 0.006))
+        vector_rate = self.settings.vector_learning_rate or fitting
         for step, chosen in enumerate(self._progress(steps, f"Epoch {number}")):
             done = (number - 1 + (step + 0.5) / len(steps)) / self.settings.epochs
             documents = train.documents.take(train.rows[chosen], train.limits)
-            loss += self.step(documents, train.targets[chosen], self._rate_factor(done))
+            loss += self._step(
+                documents, train.targets[chosen], self._rate_factor(done), vector_rate
+            )
         if not loss.isfinite():
             raise InputError(
                 f"Training diverged in epoch {number}. "
@@ -95,12 +103,14 @@ class Trainer:
             )
         return loss.item() / len(steps)
 
-    def step(self, documents: Documents, targets: Targets, rate_factor: float = 1.0) -> Tensor:
+    def _step(
+        self, documents: Documents, wanted: Targets, rate_factor: float, vector_rate: float
+    ) -> Tensor:
         """One update. Returns its loss, which stays on the device."""
         network, settings = self.network.train(), self.settings
         dropped = self._random.random(len(documents.ids)) < settings.word_dropout
         batch = Batch.of(replace(documents, ids=np.where(dropped, UNKNOWN, documents.ids)))
-        targets = torch.as_tensor(targets, dtype=torch.float32, device=self._device)
+        targets = torch.as_tensor(wanted, dtype=torch.float32, device=self._device)
 
         self._optimizer.zero_grad()
         vectors = network.look_up(batch)
@@ -117,7 +127,7 @@ class Trainer:
         self._optimizer.step()
         gradients = gradient.split([channel.dim for channel in network.channels], 1)
         for optimizer, part in zip(self._channel_optimizers, gradients, strict=True):
-            optimizer.step(batch.words, part, settings.vector_learning_rate * rate_factor)
+            optimizer.step(batch.words, part, vector_rate * rate_factor)
         return loss
 
     def _backward(self, vectors: Tensor, batch: Batch, targets: Tensor) -> tuple[Tensor, Tensor]:
@@ -128,13 +138,21 @@ class Trainer:
         assert vectors.grad is not None
         return loss.detach(), vectors.grad
 
-    def _shuffle(self, examples: int) -> list[Integers]:
+    def _latest_is_best(self, epochs: list[Epoch], documents: int) -> bool:
+        """As the rates fall, a later epoch is better, unless dev denies it beyond its noise."""
+        if self.settings.monitor == "loss":
+            return not any(epoch.dev_loss < epochs[-1].dev_loss for epoch in epochs)
+        lowest = min(epoch.dev_error for epoch in epochs)
+        noise = math.sqrt(lowest * (1 - lowest) / documents) + 1 / documents
+        return epochs[-1].dev_error <= lowest + noise * (self.settings.schedule == "linear")
+
+    def _shuffle(self, examples: int) -> Sequence[Integers]:
         """One epoch's batches."""
         steps = math.ceil(examples / self.settings.batch_size)
         passes = range(math.ceil(self.settings.min_epoch_steps / steps))
-        return [
-            b for _ in passes for b in np.array_split(self._random.permutation(examples), steps)
-        ]
+        orders = (self._random.permutation(examples) for _ in passes)
+        batches = [batch for order in orders for batch in np.array_split(order, steps)]
+        return batches[: self.settings.max_epoch_steps]
 
     def _rate_factor(self, done: float) -> float:
         if self.settings.schedule == "constant":

@@ -15,7 +15,7 @@ from seqcnn.model.encoder import Encoder, Reading
 from seqcnn.model.linear import LinearModel
 from seqcnn.model.network import SequentialCNN
 from seqcnn.model.objectives import objective_for
-from seqcnn.model.trainer import Epoch, Examples, Trainer, best_epoch
+from seqcnn.model.trainer import Epoch, Examples, History, Trainer
 from seqcnn.pipeline.console import progress, say
 from seqcnn.pipeline.lexicon import Lexicon
 from seqcnn.pipeline.linear_fitting import fit_linear
@@ -28,7 +28,7 @@ _DEV_WORTH_A_NEW_NETWORK = 0.15
 @dataclass(frozen=True)
 class Fitted:
     classifier: Classifier
-    history: list[Epoch]
+    history: History
     dev_logits: Tensor
     """From before the classifier learnt from dev."""
 
@@ -64,8 +64,9 @@ class Recipe:
             say("Learning from dev as well")
             linear = self._fit_linear(both)
             if network and len(dev.rows) > _DEV_WORTH_A_NEW_NETWORK * len(rows):
-                best = best_epoch(history, settings.monitor)
-                network, _ = self._fit_network(_join(both, guessed) if guessed else both, best)
+                network, _ = self._fit_network(
+                    _join(both, guessed) if guessed else both, history.best
+                )
 
         encoder = Encoder(reading, self._lexicon.vocabulary, linear.ngrams if linear else None)
         parts = Parts(network.cpu().eval() if network else None, linear)
@@ -76,15 +77,15 @@ class Recipe:
     def _fit_linear(self, train: Examples) -> LinearModel | None:
         if not (self._params.model.blend or self._params.model.kind == "linear"):
             return None
-        return fit_linear(train.documents, train.rows, train.targets, self._params.linear)
+        return fit_linear(train.documents, train.rows, train.targets > 0.5, self._params.linear)
 
     def _fit_network(
         self, train: Examples, epochs: int | None = None
-    ) -> tuple[SequentialCNN | None, list[Epoch]]:
+    ) -> tuple[SequentialCNN | None, History]:
         """Stopped early on dev, or else after the given `epochs`."""
         params = self._params
         if params.model.kind == "linear":
-            return None, []
+            return None, History([], 0)
         with torch.random.fork_rng([]):
             torch.manual_seed(params.train.seed)
             tables = self._lexicon.channels.values()
@@ -99,7 +100,7 @@ class Recipe:
                 return network, trainer.fit(train, self._dev, _report)
             for number in range(1, epochs + 1):
                 trainer.train_epoch(train, number)
-            return network, []
+            return network, History([], epochs)
 
     def _blend(self, parts: Parts) -> tuple[dict[str, Blend], Tensor]:
         """The blend of the whole and of each part alone, and the whole's logits on dev."""

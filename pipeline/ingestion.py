@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
-from itertools import chain, compress
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -108,7 +108,7 @@ def _check_rows(
             else:
                 labels.append(verdict)
             keep.append(not isinstance(verdict, str))
-        kept = records.Block(*(list(compress(values, keep)) for values in block))
+        kept = block.only(keep)
         texts = list(map(records.mend, kept.texts))
         account.read += len(keep)
         account.kept += len(texts)

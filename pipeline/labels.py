@@ -18,6 +18,7 @@ _COMPARISONS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": ope
 _NUMBER = r"-?\d+(?:\.\d+)?"
 _COMPARISON = re.compile(rf"(<=|>=|<|>) *({_NUMBER})")
 _QUOTED = r"""\s*(?:'[^'\\\n]*'|"[^"\\\n]*")\s*"""
+_INVISIBLE = dict.fromkeys(map(ord, "\0\u200b\ufeff"))
 _WRITTEN_LIST = re.compile(rf"\[(?:{_QUOTED}(?:,{_QUOTED})*)?\]")
 
 NO_LABEL, LEFT_OUT = "no label", "left out by corpus.labels"
@@ -68,7 +69,7 @@ class LabelRules:
 
 
 def fold(label: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", label).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", label).casefold().translate(_INVISIBLE).split())
 
 
 def common_spellings(counts: Counter[str]) -> dict[str, str]:

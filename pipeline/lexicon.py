@@ -18,6 +18,7 @@ from seqcnn.pipeline.word_counts import WordCounts
 from seqcnn.pipeline.word_vectors import WordVectors, read_pretrained
 
 _ARRAYS, _WORDS = "channels.safetensors", "words.json"
+_WHITENING_WORDS = 10_000
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Lexicon:
     vocabulary: Vocabulary
     renumbering: Integers
     """The classifier's id for each of the corpus's ids."""
-    channels: dict[str, tuple[Floats, Integers]]
+    channels: Mapping[str, tuple[Floats, Integers]]
     """Each channel's table, and the row of it for each word. The first is the unknown word's."""
 
     @classmethod
@@ -92,4 +93,15 @@ def _read(channel: Channel, glove: WordVectors, lowercase: bool) -> WordVectors:
         if word not in rows or word == source.words[row] != source.words[rows[word]]:
             rows[word] = row
     vectors = source.vectors[list(rows.values())]
-    return WordVectors(list(rows), vectors - vectors.mean(0) if channel.center else vectors)
+    return WordVectors(
+        list(rows), vectors if channel.whiten is None else _whiten(vectors, channel.whiten)
+    )
+
+
+def _whiten(vectors: Floats, strength: float) -> Floats:
+    """A few directions, such as frequency, hold most of the spread, and would drown the others."""
+    directions = vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-12)
+    directions -= directions[:_WHITENING_WORDS].mean(0)
+    _, spread, axes = np.linalg.svd(directions[:_WHITENING_WORDS], full_matrices=False)
+    scales = (spread / (spread[0] + 1e-12)).clip(0.01) ** -strength
+    return directions @ (axes.T * scales @ axes).astype(np.float32)

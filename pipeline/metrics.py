@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import zip_longest
+from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.stats import binomtest
 
 from seqcnn.model.arrays import Flags, Floats, Integers
@@ -20,24 +22,19 @@ class Decisions(Predictions):
     unknown: Integers
     """[documents]: how many of its true labels the classifier has no class for."""
 
-    def error(self, rows: Integers | slice = slice(None)) -> float:
+    def error(self) -> float:
         """1 - micro-F1, which for one class a document is the share of wrong ones."""
-        hits, labels = self._by_document
-        return float(1 - 2 * hits[rows].sum() / max(1, labels[rows].sum()))
+        return self._scores(np.ones(len(self), int))[0]
 
-    def macro_f1(self, rows: Integers | slice = slice(None)) -> float:
+    def macro_f1(self) -> float:
         """Over the classes that are true or given at least once."""
-        given, true = self.given[rows], self.true[rows]
-        labels = given.sum(0) + true.sum(0)
-        return float(
-            (2 * (given & true).sum(0) / labels.clip(1)).sum() / max(1, np.count_nonzero(labels))
-        )
+        return self._scores(np.ones(len(self), int))[1]
 
     def intervals(self) -> dict[str, tuple[float, float]]:
         """95% intervals: Wilson's for a share of wrong documents, and otherwise by bootstrap."""
-        random = np.random.default_rng(0)
-        samples = (random.integers(len(self), size=len(self)) for _ in range(_RESAMPLES))
-        scores = np.array([(self.error(rows), self.macro_f1(rows)) for rows in samples])
+        random, size = np.random.default_rng(0), len(self)
+        samples = (random.integers(size, size=size) for _ in range(_RESAMPLES))
+        scores = [self._scores(np.bincount(rows, minlength=size)) for rows in samples]
         error, macro_f1 = map(tuple, np.quantile(scores, [0.025, 0.975], axis=0).T)
         if not self.multilabel:
             error = tuple(
@@ -72,7 +69,7 @@ class Decisions(Predictions):
             "ece": float(np.abs(stated - right) @ counts / max(1, counts.sum())),
         }
 
-    def confusions(self) -> Iterator[tuple[int, int]]:
+    def confusions(self) -> Iterator[tuple[Any, Any]]:
         """(true class, given class), where -1 is no class.
 
         With several labels, a missed one pairs with a wrongly given one, while any is left.
@@ -83,6 +80,14 @@ class Decisions(Predictions):
                 np.flatnonzero(true & ~given), np.flatnonzero(given & ~true), fillvalue=-1
             )
 
+    def _scores(self, repeats: Integers) -> tuple[float, float]:
+        """Error and macro-F1, with each document counted `repeats` times."""
+        hits, labels = (counts @ repeats for counts in self._hits_and_labels)
+        error = 1 - 2 * hits.sum() / max(1, labels.sum() + self.unknown @ repeats)
+        return float(error), float((2 * hits / labels.clip(1)).sum() / max(1, (labels > 0).sum()))
+
     @cached_property
-    def _by_document(self) -> tuple[Integers, Integers]:
-        return (self.given & self.true).sum(1), self.given.sum(1) + self.true.sum(1) + self.unknown
+    def _hits_and_labels(self) -> tuple[csr_array, csr_array]:
+        """Both [classes, documents]. The labels count the true ones and the given ones."""
+        given, true = (csr_array(flags.T).astype(int) for flags in (self.given, self.true))
+        return given * true, given + true

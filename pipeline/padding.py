@@ -12,7 +12,7 @@ def word_loss(documents: Documents, limits: Limits) -> float:
     lengths = np.diff(documents.sentence_offsets)
     if limits.sentences is not None:
         lengths = lengths[positions_in_rows(documents.document_offsets) < limits.sentences]
-    return 1 - int(lengths.clip(max=limits.words).sum()) / len(documents.ids)
+    return 1 - int(np.clip(lengths, 0, limits.words).sum()) / len(documents.ids)
 
 
 def choose_limits(documents: Documents, settings: Padding) -> Limits:
@@ -23,7 +23,7 @@ def choose_limits(documents: Documents, settings: Padding) -> Limits:
     needed = len(documents.ids) - most_lost
 
     def fewest_sentences(words: int | None) -> int:
-        return _first_to_reach(np.bincount(positions, lengths.clip(max=words)).cumsum(), needed)
+        return _first_to_reach(np.bincount(positions, np.clip(lengths, 0, words)).cumsum(), needed)
 
     def fewest_words(histogram: Integers) -> int:
         at_least = histogram[::-1].cumsum()[::-1][1:]

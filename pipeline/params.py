@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import ClassVar, Literal
 
 from seqcnn.model.settings import ChannelSettings, NetworkSettings, TrainSettings, setting
 
@@ -99,7 +99,12 @@ class Channel(ChannelSettings):
         CORPUS_GLOVE, "glove; a GloVe, word2vec or fastText text file; or a spaCy model."
     )
     max_words: int = setting(120_000, "Take only the source's commonest words.", ge=1)
-    center: bool = setting(True, "Subtract the mean vector first.")
+    whiten: float | None = setting(
+        0.7,
+        "Centre the vectors, and even out their spread from 0 to 1; null does neither.",
+        ge=0,
+        le=1,
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -165,6 +170,8 @@ class Params:
     model: Model = field(metadata={"description": "The classifier."})
     train: Train = field(metadata={"description": "How the network learns."})
     runtime: Runtime = setting(Runtime(), "Where work runs. A change here reruns nothing.")
+
+    __pydantic_config__: ClassVar = {"allow_inf_nan": False}
 
     def __post_init__(self) -> None:
         if not self.channels:

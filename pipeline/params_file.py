@@ -10,7 +10,8 @@ from typing import Any, get_args
 
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from seqcnn.model.errors import InputError
 from seqcnn.pipeline.params import Params

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from hashlib import sha1
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,9 @@ class Block(NamedTuple):
     places: list[Place]
     rows: list[Row]
     texts: list[str]
+
+    def only(self, keep: list[bool]) -> "Block":
+        return Block._make(list(compress(column, keep)) for column in self)
 
 
 def blocks(table: Table, text_columns: list[str]) -> Iterator[Block]:

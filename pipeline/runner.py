@@ -1,7 +1,6 @@
 """What `seqcnn stage` does: run one stage in the current workspace."""
 
 import pkgutil
-from functools import reduce
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -34,4 +33,7 @@ def _listed_params(name: str) -> list[str]:
 
 
 def _value(params: Params, key: str) -> Any:
-    return reduce(lambda section, part: getattr(section, part, None), key.split("."), params)
+    value: Any = params
+    for part in key.split("."):
+        value = getattr(value, part, None)
+    return value

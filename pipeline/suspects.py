@@ -10,10 +10,11 @@ from seqcnn.model.blend import LINEAR, Blend
 from seqcnn.model.classifier import Parts
 from seqcnn.model.documents import NO_LIMITS, Documents
 from seqcnn.model.objectives import AnyLabels, objective_for
+from seqcnn.pipeline.console import progress
 from seqcnn.pipeline.linear_fitting import fit_linear
 from seqcnn.pipeline.params import Linear
 
-_FOLDS = 3
+_FOLDS, _ENOUGH_TO_CALIBRATE = 3, 20_000
 
 
 @dataclass(frozen=True)
@@ -29,15 +30,15 @@ class Suspects:
 def find_suspects(documents: Documents, targets: Flags, settings: Linear) -> Suspects:
     folds = np.random.default_rng(0).permutation(len(targets)) % _FOLDS
     scores = torch.zeros(targets.shape)
-    for fold in np.unique(folds):
+    for fold in progress(np.unique(folds), "Checking labels"):
         seen, unseen = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
         parts = Parts(None, fit_linear(documents, seen, targets[seen], settings))
         scores[unseen] = parts.score(documents, unseen, NO_LIMITS)[LINEAR]
 
     objective = objective_for(targets)
-    blend = Blend.fit(
-        {LINEAR: scores}, torch.from_numpy(targets), objective.prior(targets), objective
-    )
+    some = slice(None, None, 1 + len(targets) // _ENOUGH_TO_CALIBRATE)
+    prior = objective.prior(targets)
+    blend = Blend.fit({LINEAR: scores[some]}, torch.from_numpy(targets[some]), prior, objective)
     logits = blend.logits({LINEAR: scores})
     probabilities, suggested = (
         objective.probabilities(logits).numpy(),

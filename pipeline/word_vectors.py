@@ -1,5 +1,6 @@
 """Word vectors in files: ours in Arrow and as text, and pretrained ones from elsewhere."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -51,12 +52,15 @@ def read_pretrained(source: str, max_words: int) -> WordVectors:
     """The commonest words of a GloVe, word2vec or fastText text file, or of a spaCy model."""
     if Path(source).is_file():
         return _read_text(Path(source), max_words)
+    if not (Path(source).exists() or source.isidentifier()):
+        raise InputError(f"{source} does not exist. Correct the channel's source in params.yaml.")
     return _read_spacy(source, max_words)
 
 
 def _read_text(path: Path, max_words: int) -> WordVectors:
     words, vectors = [], []
     with open_text(path, "utf-8-sig", errors="replace") as file:
+        lines: Iterator[tuple[int, str]]
         lines = ((n, line.rstrip(" \r\n")) for n, line in enumerate(file, 1) if line.strip())
         number, first = next(lines, (1, ""))
         fields = first.split(" ")
@@ -95,8 +99,8 @@ def _read_spacy(name: str, max_words: int) -> WordVectors:
     from seqcnn.model.segmenter import load_pipeline  # spaCy takes seconds to import.
 
     vocab = load_pipeline(name, exclude=["ner", "parser", "tagger", "tok2vec"]).vocab
-    # Rows are in order of frequency, and several words may share one.
-    entries = sorted(vocab.vectors.key2row.items(), key=lambda entry: entry[1])[:max_words]
+    # The keys are in order of frequency. The rows are not, and several words may share one.
+    entries = list(islice(vocab.vectors.key2row.items(), max_words))
     if not entries:
         raise InputError(
             f'The spaCy model "{name}" has no table of word vectors. '

@@ -15,7 +15,8 @@ from seqcnn.pipeline.params import CORPUS_GLOVE, Params
 from seqcnn.pipeline.params_file import Tree
 from seqcnn.pipeline.readers.imdb import is_imdb
 
-_IGNORED = "/data/*\n!/data/*.dvc\n/output/\n/dvc_plots/\n/.prefect/\n"
+# Folders stay visible, because DVC would not look for .dvc files in one that git ignores.
+_IGNORED = "/data/**\n!/data/**/\n!/data/**/*.dvc\n/output/\n/dvc_plots/\n/.prefect/\n"
 
 
 def plan(
@@ -92,7 +93,7 @@ def _add_files(corpus: Tree, sources: Mapping[str, Sequence[str]], folder: Path)
 
 
 def _add_channels(channels: Tree, sources: Sequence[str], folder: Path) -> None:
-    """They are held as the corpus's channel is, and replace the preset's own pretrained one."""
+    """They are held as the corpus's own channel is."""
     own = next(channel for channel in channels.values() if channel["source"] == CORPUS_GLOVE)
     for number, source in enumerate(sources, 1):
         if not (Path(source).exists() or source.isidentifier()):

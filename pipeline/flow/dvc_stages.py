@@ -15,12 +15,9 @@ from seqcnn.pipeline.commands import DVC, environment, output_of
 from seqcnn.pipeline.locks import INSIDE_FLOW
 
 _SECONDS_TO_STOP = 5
-_DVC_ADVICE = (
-    "To track the changes",
-    "\tgit add",
-    "To enable auto",
-    "\tdvc config",
-    "Use `dvc push`",
+_DVC_CHATTER = (
+    *("To track the changes", "\tgit add", "To enable auto", "\tdvc config", "Use `dvc push`"),
+    *("Updating lock file", "Generating lock file", "Data and pipelines are up to date"),
 )
 
 
@@ -51,7 +48,7 @@ def reproduce(stage: str, log: Callable[[str], None]) -> bool:
     ) as process:
         assert process.stdout is not None
         for line in map(str.rstrip, process.stdout):
-            if line and not line.startswith(_DVC_ADVICE):
+            if line and not line.startswith(_DVC_CHATTER):
                 log(line)
                 lines.append(line)
         if process.wait():

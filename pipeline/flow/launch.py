@@ -30,12 +30,18 @@ def run_once(assignments: list[str]) -> None:
     _prepare()
     own_server = os.environ.get("PREFECT_API_URL")
     with nullcontext() if own_server else _server(0, with_ui=False):
+        from prefect.events.worker import EventsWorker
+        from prefect.logging.handlers import APILogWorker
+
         from seqcnn.pipeline.flow.run import train_classifier
 
         try:
             state = train_classifier(other_params="\n".join(assignments), return_state=True)
         except RuntimeError as error:
             raise InputError(f"{error} Check PREFECT_API_URL, or unset it.") from error
+        finally:  # While the server is still there to take them.
+            EventsWorker.drain_all()
+            APILogWorker.drain_all()
     if not state.is_completed():
         raise InputError(str(state.message))
     say(str(state.message))

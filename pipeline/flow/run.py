@@ -1,11 +1,13 @@
 """The flow: a form, then one task for each stage."""
 
+import logging
 from pathlib import Path
 from typing import Annotated, Any
 
 from prefect import State, flow, get_run_logger, task
 from prefect.artifacts import create_progress_artifact, update_progress_artifact
 from prefect.cache_policies import NO_CACHE
+from prefect.exceptions import FailedRun
 from prefect.states import Completed, Failed
 from pydantic import Field
 
@@ -15,6 +17,11 @@ from seqcnn.pipeline import params_file
 from seqcnn.pipeline.flow.artifacts import publish_results
 from seqcnn.pipeline.flow.dvc_stages import reproduce, stage_graph
 from seqcnn.pipeline.locks import flow_lock
+
+# After a run that has said why it failed, Prefect would log a traceback of its own engine.
+logging.getLogger("prefect.flow_runs").addFilter(
+    lambda record: not (record.exc_info and isinstance(record.exc_info[1], FailedRun))
+)
 
 
 # Prefect stores a form's defaults when the flow is served. So all are empty, which means "as in

@@ -30,7 +30,7 @@ def learn_vectors(
         bands = list(progress(threads.map(count, range(BANDS)), "Counting pairs", BANDS))
         del count
         for epoch in progress(range(1, settings.epochs + 1), "GloVe"):
-            costs.append(model.train_epoch(bands, threads))
+            costs.append(model.train_epoch(epoch, bands, threads))
             if not math.isfinite(costs[-1]):
                 raise InputError(
                     f"GloVe diverged in epoch {epoch}. Lower glove.learning_rate in params.yaml."

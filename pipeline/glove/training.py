@@ -21,15 +21,17 @@ class GloveModel:
 
     def __init__(self, words: int, settings: Glove) -> None:
         self._words, self._settings = words, settings
-        self._random = np.random.default_rng(settings.seed)
         width = -(-(settings.dim + 3) // _LINE) * _LINE
         self.rows = _aligned((2, BANDS, -(-words // BANDS), width))
-        self._random.random(dtype=np.float32, out=self.rows)
+        np.random.default_rng(settings.seed).random(dtype=np.float32, out=self.rows)
         self.rows -= 0.5
         self.rows /= settings.dim
         self.rows[..., [SQUARES, BIAS_SQUARES]] = 1
 
-    def train_epoch(self, bands: list[Band], threads: Executor) -> float:
+    def diagonals(self, epoch: int) -> Integers:
+        return np.random.default_rng([self._settings.seed, epoch]).permutation(BANDS)
+
+    def train_epoch(self, epoch: int, bands: list[Band], threads: Executor) -> float:
         """Returns the cost: the mean of f(x) * error² / 2 over the pairs.
 
         The tiles on one diagonal share no vector, so their order and their threads do not matter.
@@ -44,7 +46,7 @@ class GloveModel:
             return train_pairs(*rows, *pairs, settings.dim, settings.x_max, settings.learning_rate)
 
         cost = 0.0
-        for shift in self._random.permutation(BANDS):
+        for shift in self.diagonals(epoch):
             cost += sum(threads.map(train_tile, range(BANDS), (np.arange(BANDS) + shift) % BANDS))
         return cost / max(1, sum(len(band.counts) for band in bands))
 

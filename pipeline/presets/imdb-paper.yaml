@@ -9,7 +9,7 @@ corpus:
 split: {dev: 0.2, max_dev: 5000}
 glove: {dim: 300, window: 10, min_count: 5, x_max: 10, epochs: 20}
 channels:
-  corpus: {source: glove, trainable: true, norm: 1, center: false}
+  corpus: {source: glove, trainable: true, norm: 1, whiten: null}
 padding: {sentences: 50, words: 50}
 model:
   blend: false

@@ -83,10 +83,10 @@ def _read_text_file(path: Path, encoding: str, request: Request) -> Table:
         return plain_text.read_text_lines(path, encoding, request)
     head = list(islice(filter(str.strip, read_lines(path, encoding)), 5))
     start = "".join(line[:1000] for line in head).lstrip()
-    if re.match(r'\{\s*["}]', start):
-        return read_json_lines(path, encoding)
     if re.match(r'\[\s*(\{\s*["}]|\]\s*$)', start):
         return read_json_array(path, encoding)
+    if re.match(r'\{\s*["}]', start) or path.suffix.lower() in (".json", ".jsonl", ".ndjson"):
+        return read_json_lines(path, encoding)
     if head and plain_text.FASTTEXT_LABEL.search(head[0]):
         return plain_text.read_fasttext(path, encoding, request)
     table = read_delimited(path, encoding, request)

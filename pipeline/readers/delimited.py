@@ -73,8 +73,8 @@ class _File:
 
     def _parse(self, quoted: bool) -> Iterator[tuple[int, int, list[str]]]:
         """Each row's first line, last line and cells."""
-        quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-        parser = csv.reader(self._lines(), delimiter=self.separator, quoting=quoting, strict=True)
+        quote = '"' if quoted else None
+        parser = csv.reader(self._lines(), delimiter=self.separator, quotechar=quote, strict=True)
         width, first = len(self.columns), self.header_lines + 1
         while width > 1 and not self.columns[width - 1].strip():
             width -= 1

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Callable, Mapping
 from functools import wraps
 from pathlib import Path
-from typing import ParamSpec
+from typing import Any, ParamSpec
 
 import numpy as np
 from markupsafe import Markup
@@ -19,7 +19,7 @@ from seqcnn.pipeline.metrics import Decisions
 
 Arguments = ParamSpec("Arguments")
 _CLASSES_DRAWN, _CLASSES_WITH_COUNTS = 30, 15
-_STYLE = {
+_STYLE: Any = {
     "svg.fonttype": "none",
     "svg.hashsalt": "seqcnn",
     "text.parse_math": False,
@@ -117,6 +117,7 @@ def lengths(histograms: Mapping[str, Path], padding: Mapping[str, int]) -> Figur
         width = 1 + cut // 50
         bins = np.arange(0.5, 1.5 * cut + 2 * width, width)
         axes.hist(sizes.clip(max=bins[-1]), bins.tolist(), weights=counts, histtype="stepfilled")
+        axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
         axes.axvline(cut + 0.5, c="C3", label=f"cut at {cut}")
         axes.set(
             xlabel=f"{size.capitalize()} (the last bar holds all longer)",

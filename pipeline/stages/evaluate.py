@@ -1,6 +1,7 @@
 """The saved classifier's scores on test, its confusion matrix, and the report."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import torch
@@ -40,7 +41,7 @@ def run(params: Params, outputs: Outputs) -> None:
     )
     systems[COMMONEST] = replace(whole, given=np.broadcast_to(commonest, whole.given.shape))
 
-    metrics = {
+    metrics: dict[str, Any] = {
         "test": whole.summary(),
         "dev": _decisions(classifier, load_file(paths.DEV_LOGITS)["logits"], WHOLE, dev).summary(),
         "parts": {name: {"error": systems[name].error()} for name in systems if name != WHOLE},

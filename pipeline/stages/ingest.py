@@ -7,24 +7,15 @@ from seqcnn.model.files import write_json
 from seqcnn.pipeline import paths
 from seqcnn.pipeline.account import describe
 from seqcnn.pipeline.console import say
-from seqcnn.pipeline.downloads import download
 from seqcnn.pipeline.fingerprints import source_fingerprint
 from seqcnn.pipeline.ingestion import ingest
 from seqcnn.pipeline.outputs import Outputs
 from seqcnn.pipeline.params import Params, split_of
 
 
-def run(params: Params, outputs: Outputs, key: str) -> None:
+def run(params: Params, outputs: Outputs, key: str = "train") -> None:
     corpus = params.corpus
     source = Path(corpus.files[key])
-    if not source.exists():
-        if corpus.files[key] not in corpus.downloads:
-            raise InputError(
-                f"{source} does not exist (looking from {Path.cwd()}). "
-                f"Correct corpus.files.{key} in params.yaml."
-            )
-        download(corpus.downloads[corpus.files[key]], source)
-
     before, folder = source_fingerprint(str(source)), outputs.folder(paths.INGESTED / key)
     account = ingest(source, split_of(key), corpus, folder / "documents.parquet").as_json()
     if source_fingerprint(str(source)) != before:  # DVC would take the new file for the one read.

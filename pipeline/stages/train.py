@@ -41,4 +41,6 @@ def run(params: Params, outputs: Outputs) -> None:
 
     storage.save(fitted.classifier, outputs.file(paths.CLASSIFIER))
     save_file({"logits": fitted.dev_logits}, outputs.file(paths.DEV_LOGITS))
-    write_json(outputs.file(paths.PLOTS / "training.json"), list(map(asdict, fitted.history)))
+    write_json(
+        outputs.file(paths.PLOTS / "training.json"), list(map(asdict, fitted.history.epochs))
+    )

@@ -1,0 +1,137 @@
+"""Test error beside TF-IDF and fastText, with times: the tables of docs/accuracy.md."""
+
+import runpy
+import time
+from argparse import Namespace
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import mean
+from typing import Any
+
+import numpy as np
+import pyarrow.parquet as pq
+from harness import argument_parser, print_table, run, set_params, workspace
+
+import seqcnn
+from seqcnn.model.arrays import Flags, Integers
+from seqcnn.model.files import read_json
+from seqcnn.pipeline import paths
+
+CORPORA = {
+    "imdb": [],
+    "bbc": [],
+    "reuters": ["--label-column", "labels"],
+    "muchocine_es": ["--set", "corpus.language=es"],
+    "chnsenticorp_zh": ["--set", "corpus.language=zh"],
+}
+PRESETS = {"imdb-paper": [], "best": ["--set", "corpus.group_column=movie"]}
+RESAMPLES = 5000
+
+
+def read_split(corpus: Path, split: str, classes: list[str]) -> tuple[list[str], Flags]:
+    rows = pq.read_table(corpus / f"{split}.parquet").to_pylist()
+    labels = [row["labels"] if "labels" in row else [row["label"]] for row in rows]
+    return [row["text"] for row in rows], np.array(
+        [[name in own for name in classes] for own in labels]
+    )
+
+
+def tally(given: Flags, true: Flags) -> Integers:
+    """[2, documents]: the two sums that micro-F1 is the ratio of."""
+    return np.stack([2 * (given & true).sum(1), given.sum(1) + true.sum(1)])
+
+
+def error(tallies: Integers) -> float:
+    return 1 - tallies[0].sum() / tallies[1].sum()
+
+
+def paired_p_value(ours: Integers, theirs: Integers) -> float:
+    """Two-sided, by swapping the two systems' answers for random documents."""
+    random, gap = np.random.default_rng(0), abs(error(ours) - error(theirs))
+    swaps = (random.random(ours.shape[1]) < 0.5 for _ in range(RESAMPLES))
+    gaps = [abs(error(np.where(s, theirs, ours)) - error(np.where(s, ours, theirs))) for s in swaps]
+    return (1 + np.count_nonzero(np.array(gaps) >= gap - 1e-12)) / (1 + RESAMPLES)
+
+
+def run_peers(
+    shared: Path, corpus: Path, classes: list[str], multilabel: bool
+) -> dict[str, tuple[Integers, float]]:
+    """The yardstick's own functions, called here because a paired test needs their answers."""
+    (texts, known), (test, true) = (
+        read_split(corpus, split, classes) for split in ("train", "test")
+    )
+    results = {}
+    for name, fit in runpy.run_path(str(shared / "yardsticks/peers.py"))["PEERS"].items():
+        start = time.perf_counter()
+        scores = fit(texts, known.astype(int), multilabel)(test)
+        given = scores > 0 if multilabel else np.eye(len(classes), dtype=bool)[scores.argmax(1)]
+        results[name] = tally(given, true), time.perf_counter() - start
+    return results
+
+
+def scores(runs: list[dict[str, Any]]) -> list[str]:
+    def percent(errors: list[float]) -> str:
+        return f"{100 * mean(errors):.2f}" if errors else ""
+
+    parts = [
+        [m["parts"][part]["error"] for m in runs if part in m["parts"]]
+        for part in ("network", "linear")
+    ]
+    return [
+        percent([m["test"]["error"] for m in runs]),
+        *map(percent, parts),
+        f"{mean(m['test']['ece'] for m in runs):.3f}",
+    ]
+
+
+def default_rows(arguments: Namespace) -> Iterator[list[object]]:
+    for name in filter(CORPORA.__contains__, arguments.only):
+        corpus = arguments.shared / "corpora" / name
+        folder = workspace(arguments.work / name, corpus, *CORPORA[name])
+        runs, tallies, whole_run = [], [], run("dvc", "repro", "--force", folder=folder)
+        for seed in range(arguments.seeds):
+            set_params(folder, f"train.seed={seed}")
+            run("dvc", "repro", folder=folder)
+            runs.append(read_json(folder / paths.METRICS))
+            classifier = seqcnn.load(folder / paths.CLASSIFIER)
+            texts, true = read_split(corpus, "test", classifier.classes)
+            tallies.append(tally(classifier.classify(texts)[0].given, true))
+        set_params(folder, "train.seed=0")
+
+        peers = run_peers(arguments.shared, corpus, classifier.classes, classifier.multilabel)
+        better = min((tallied for tallied, _ in peers.values()), key=error)
+        yield [
+            name,
+            *scores(runs),
+            f"{whole_run.seconds:.0f} s",
+            *(
+                f"{100 * error(tallied):.2f} ({seconds:.0f} s)"
+                for tallied, seconds in peers.values()
+            ),
+            ", ".join(
+                f"{100 * error(own):.2f} ({paired_p_value(own, better):.3f})" for own in tallies
+            ),
+        ]
+
+
+def preset_rows(arguments: Namespace) -> Iterator[list[object]]:
+    for preset in filter(PRESETS.__contains__, arguments.only):
+        options = "--preset", preset, "--vectors", arguments.vectors, *PRESETS[preset]
+        folder = workspace(arguments.work / preset, arguments.shared / "corpora/imdb", *options)
+        whole_run = run("dvc", "repro", "--force", folder=folder)
+        (folder / "log.txt").write_text(whole_run.output)
+        cost = f"{whole_run.seconds / 60:.1f} min, {whole_run.gigabytes:.1f} GB"
+        yield [preset, *scores([read_json(folder / paths.METRICS)]), cost]
+
+
+if __name__ == "__main__":
+    parser = argument_parser(__doc__, [*CORPORA, *PRESETS])
+    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument(
+        "--vectors", default="en_core_web_lg", help="For the presets' second channel."
+    )
+    ours = ["Error", "Network", "Linear", "ECE", "Pipeline"]
+    print_table(
+        ["Corpus", *ours, "TF-IDF", "fastText", "Each seed (p)"], default_rows(parser.parse_args())
+    )
+    print_table(["Preset", *ours], preset_rows(parser.parse_args()))

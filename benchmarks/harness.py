@@ -1,0 +1,96 @@
+"""What the benchmarks share: their arguments, timed commands, workspaces and tables."""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from seqcnn.pipeline import params_file
+from seqcnn.pipeline.commands import environment
+
+
+def argument_parser(description: str | None, parts: Sequence[str] = ()) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("shared", type=_absolute, help="The folder with corpora/ and yardsticks/.")
+    parser.add_argument(
+        "--work", type=_absolute, default="build/benchmarks", help="For workspaces."
+    )
+    if parts:
+        parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    return parser
+
+
+def _absolute(path: str) -> Path:
+    return Path(path).absolute()
+
+
+@dataclass(frozen=True)
+class Run:
+    seconds: float
+    gigabytes: float
+    """The peak of the resident memory of all its processes together."""
+    output: str
+
+    def json_lines(self) -> list[dict[str, Any]]:
+        return [json.loads(line) for line in self.output.splitlines() if line.startswith("{")]
+
+
+def run(*command: object, folder: Path = Path()) -> Run:
+    with tempfile.TemporaryFile("w+") as log:
+        start, peak = time.perf_counter(), 0
+        process = psutil.Popen(
+            list(map(str, command)), cwd=folder, env=environment(), stdout=log, stderr=log
+        )
+        while True:
+            with suppress(psutil.TimeoutExpired):
+                status = process.wait(0.25)
+                break
+            with suppress(psutil.Error):
+                peak = max(
+                    peak, sum(p.memory_info().rss for p in (process, *process.children(True)))
+                )
+        seconds = time.perf_counter() - start
+        log.seek(0)
+        if status:
+            raise subprocess.SubprocessError(log.read())
+        return Run(seconds, peak / 1e9, log.read())
+
+
+def yardstick(shared: Path, name: str, *arguments: object) -> list[dict[str, Any]]:
+    return run(sys.executable, shared / "yardsticks" / name, *arguments).json_lines()
+
+
+def workspace(folder: Path, corpus: Path, *arguments: object) -> Path:
+    """A workspace on the corpus's Parquet files. One that is there already is kept."""
+    if not folder.exists():
+        files = [
+            part for file in sorted(corpus.glob("*.parquet")) for part in (f"--{file.stem}", file)
+        ]
+        run("seqcnn", "init", folder, *files, *arguments)
+    return folder
+
+
+def set_params(folder: Path, *assignments: str) -> None:
+    path = folder / params_file.PARAMS_FILE
+    tree = params_file.parse_yaml(path.read_bytes(), path.name)
+    for assignment in assignments:
+        params_file.assign(tree, assignment)
+    path.write_text(params_file.write_yaml(tree), "utf-8")
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """As Markdown, each row as soon as it is known."""
+    print()
+    for row in (header, ["---"] * len(header)):
+        print("| " + " | ".join(row) + " |", flush=True)
+    for cells in rows:
+        print("| " + " | ".join(map(str, cells)) + " |", flush=True)

@@ -1,0 +1,164 @@
+"""A trained IMDB classifier at work: the figures of docs/using.md. Run accuracy.py first."""
+
+import csv
+import http.client
+import json
+import subprocess
+import time
+from argparse import Namespace
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from itertools import cycle, islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnxruntime
+import psutil
+import pyarrow as pa
+import pyarrow.parquet as pq
+from harness import argument_parser, print_table, run, set_params, workspace
+
+import seqcnn
+from seqcnn.model.onnx_inputs import OnnxInputs
+from seqcnn.pipeline import paths
+from seqcnn.pipeline.commands import environment
+
+Rows = Iterator[list[object]]
+PORT, CLIENTS, SECONDS = 8642, 32, 60
+
+
+@contextmanager
+def serving(model: Path) -> Iterator[psutil.Process]:
+    command = ["seqcnn", "serve", str(model), "--port", str(PORT)]
+    with psutil.Popen(command, env=environment(), stderr=subprocess.PIPE) as server:
+        server.stderr.readline()
+        try:
+            yield server
+        finally:
+            server.terminate()
+
+
+def post(connection: http.client.HTTPConnection, texts: list[str]) -> tuple[int, Any]:
+    connection.request(
+        "POST",
+        "/predict",
+        json.dumps({"texts": texts}).encode(),
+        {"Content-Type": "application/json"},
+    )
+    response = connection.getresponse()
+    return response.status, json.load(response)
+
+
+def connect() -> http.client.HTTPConnection:
+    return http.client.HTTPConnection("127.0.0.1", PORT)
+
+
+def agreement(arguments: Namespace, model: Path, reviews: list[str]) -> Rows:
+    texts = ["", " <br> ", " ".join(reviews[:100]), " ".join(reviews[100:400]), *reviews[:996]]
+    expected, scratch = seqcnn.load(model).predict_proba(texts), arguments.work
+    pq.write_table(pa.table({"text": texts}), scratch / "texts.parquet")
+    run("seqcnn", "predict", model, scratch / "texts.parquet", "-o", scratch / "scored.parquet")
+    run("seqcnn", "export", model, "-o", scratch / "classifier.onnx")
+    session, inputs = onnxruntime.InferenceSession(scratch / "classifier.onnx"), OnnxInputs(model)
+    with serving(model):
+        answers = post(connect(), texts)[1]["predictions"]
+    for name, found in {
+        "the command": np.column_stack(pq.read_table(scratch / "scored.parquet").columns[4:]),
+        "the server": np.array([list(answer["probabilities"].values()) for answer in answers]),
+        "ONNX": np.vstack(
+            [session.run(None, inputs(texts[n : n + 4]))[0] for n in range(0, 1000, 4)]
+        ),
+    }.items():
+        other = np.count_nonzero(found.argmax(1) != expected.argmax(1))
+        yield [
+            f"Python against {name}",
+            f"largest gap {np.abs(found - expected).max():.0e}, {other} other labels",
+        ]
+
+
+def faithfulness(_: Namespace, model: Path, reviews: list[str]) -> Rows:
+    classifier, random, drops = seqcnn.load(model), np.random.default_rng(0), []
+    for text in reviews[:500]:
+        explanation = classifier.explain(text)
+        sentences = explanation.sentences
+        removed = max(sentences, key=lambda s: s.score), sentences[random.integers(len(sentences))]
+        chances = classifier.predict_proba(
+            [text, *(text[: s.start] + text[s.end :] for s in removed)]
+        )
+        chosen = classifier.classes.index(explanation.label)
+        logits = np.log(chances[:, chosen] / chances[:, 1 - chosen])
+        drops.append(logits[0] - logits[1:])
+    top, any_one = np.mean(drops, 0)
+    yield [
+        "Logit lost with the top sentence, and with a random one",
+        f"{top:.2f} and {any_one:.2f}: {top / any_one:.1f} times",
+    ]
+
+
+def suspects(arguments: Namespace, _: Path, __: list[str]) -> Rows:
+    corpus = arguments.shared / "corpora/imdb"
+    folder, rows = (
+        workspace(arguments.work / "flipped", corpus),
+        pq.read_table(corpus / "train.parquet").to_pylist(),
+    )
+    flipped = [
+        rows[n] for n in np.random.default_rng(0).choice(len(rows), len(rows) // 20, replace=False)
+    ]
+    for row in flipped:
+        row["label"] = "neg" if row["label"] == "pos" else "pos"
+    pq.write_table(pa.Table.from_pylist(rows), folder / "flipped.parquet")
+    set_params(
+        folder,
+        "corpus.files="
+        + json.dumps({"train": "flipped.parquet", "test": str(corpus / "test.parquet")}),
+    )
+    run("dvc", "repro", "audit", folder=folder)
+    with (folder / paths.SUSPECTS).open(encoding="utf-8-sig", newline="") as file:
+        top = {row["id"] for row in islice(csv.DictReader(file), 500)}
+    yield [
+        "Flipped labels among the top 500 suspects, with 5% flipped",
+        f"{len(top & {row['id'] for row in flipped}) / 500:.0%}",
+    ]
+
+
+def load(_: Namespace, model: Path, reviews: list[str]) -> Rows:
+    def client(texts: list[str], seconds: float) -> list[tuple[int, float]]:
+        connection, answers, deadline = connect(), [], time.perf_counter() + seconds
+        for text in cycle(texts):
+            if (start := time.perf_counter()) > deadline:
+                break
+            answers.append((post(connection, [text])[0], time.perf_counter() - start))
+        return answers
+
+    with serving(model) as server, ThreadPoolExecutor(CLIENTS) as threads:
+        yield [
+            "One review on an idle server, median",
+            f"{1000 * np.median([s for _, s in client(reviews, 3)]):.1f} ms",
+        ]
+        clients = [threads.submit(client, reviews[n::CLIENTS], SECONDS) for n in range(CLIENTS)]
+        memory = []
+        for _ in range(4):
+            time.sleep(SECONDS / 4)
+            memory.append(f"{server.memory_info().rss / 1e6:.0f}")
+        statuses = [status for done in clients for status, _ in done.result()]
+    errors = len(statuses) - statuses.count(200)
+    yield [
+        f"{CLIENTS} clients for {SECONDS} s",
+        f"{len(statuses) / SECONDS:.0f} answers a second, {errors} errors",
+    ]
+    yield ["The server's memory meanwhile, each quarter", f"{', '.join(memory)} MB"]
+
+
+PARTS = {part.__name__: part for part in (agreement, faithfulness, suspects, load)}
+
+if __name__ == "__main__":
+    options = argument_parser(__doc__, list(PARTS)).parse_args()
+    test = pq.read_table(options.shared / "corpora/imdb/test.parquet")["text"]
+    shuffled = test.take(np.random.default_rng(0).permutation(len(test))).to_pylist()
+    trained = options.work / "imdb" / paths.CLASSIFIER
+    print_table(
+        ["Check", "Result"],
+        (row for name in options.only for row in PARTS[name](options, trained, shuffled)),
+    )

@@ -1,0 +1,181 @@
+# Your documents, and how to read them.
+corpus:
+  # Paths for train, and if you have them dev, test and unlabeled (or train_2 and so on).
+  files:
+    train: "data/demo.parquet"
+  # For a path above, the URL to fetch it from if missing.
+  downloads:
+    "data/demo.parquet": demo
+  # The text, or a list of columns to join.
+  text_column: text
+  # The class. A column of lists gives several to a text.
+  label_column: label
+  # Names each row; null takes "id" if there is one.
+  id_column: null
+  # Rows that share this value, such as a product, stay on one side of a split.
+  group_column: null
+  # A spaCy language code, such as es or zh.
+  language: en
+  # Renames labels, or with null leaves their rows out: {"<=2": bad, "3": null, "*": good}
+  labels: {}
+  # Splits a cell into several labels, such as ;
+  label_separator: null
+  # Of text files, such as cp1252; null detects it.
+  encoding: null
+  # Whether quotes in CSV and TSV enclose cells, or (none) are part of the text.
+  quoting: auto
+  # Of a workbook; null takes the one that has the columns.
+  sheet: null
+
+# Held-out documents.
+split:
+  # The share of train to hold out if there is no test file.
+  test: 0.2
+  # The share of the rest to hold out if there is no dev file.
+  dev: 0.2
+  # The most documents to hold out as dev.
+  max_dev: 2500
+  # Seeds both splits.
+  seed: 0
+
+# Sentences and tokens.
+segment:
+  # A trained spaCy pipeline, such as en_core_web_sm; null uses the far faster rules.
+  pipeline: null
+
+# Words.
+vocabulary:
+  # Count Good and good as one word.
+  lowercase: true
+
+# Word vectors learnt from the corpus.
+glove:
+  # The size of a word vector.
+  dim: 300
+  # Words on each side that count as a word's context.
+  window: 10
+  # A rarer word gets no vector of its own.
+  min_count: 5
+  # Only this many of the commonest words get one.
+  max_words: 200000
+  # Pairs that are counted less often weigh less.
+  x_max: 10.0
+  # Passes over the pairs.
+  epochs: 15
+  # AdaGrad's rate.
+  learning_rate: 0.1
+  # Seeds the vectors and the order of pairs.
+  seed: 0
+
+# The word vectors that the network reads, under names you choose.
+channels:
+  corpus:
+    # False freezes the vectors. The unknown word's vector is trained either way.
+    trainable: true
+    # The length at which vectors are held; null frees it.
+    norm: 3.0
+    # glove; a GloVe, word2vec or fastText text file; or a spaCy model.
+    source: glove
+    # Take only the source's commonest words.
+    max_words: 120000
+    # Centre the vectors, and even out their spread from 0 to 1; null does neither.
+    whiten: 0.7
+
+# How much of a document training reads.
+padding:
+  # The sizes below are chosen to cut less than this share of the words.
+  max_word_loss: 0.01
+  # The most sentences of a document; null chooses.
+  sentences: null
+  # The most words of a sentence; null chooses.
+  words: null
+
+# The linear model over n-grams.
+linear:
+  # It reads runs of up to this many words.
+  longest_ngram: 3
+  # Only the commonest are kept.
+  max_ngrams: 1000000
+  # The support vector machine's C: lower is more regularised.
+  c: 1.0
+  # Of a larger corpus, it learns from a sample this size.
+  max_tokens: 25000000
+
+# The classifier.
+model:
+  # Filter widths, in words.
+  ngrams: [1, 2, 3, 5]
+  # Filters of each width.
+  feature_maps: 96
+  # Weight of the filters' squared norm in the loss.
+  filter_penalty: 0.0
+  # Units in each direction of the GRU over the sentences.
+  gru_size: 64
+  # Read the sentences backwards as well.
+  bidirectional: true
+  # Pass on the GRU's mean state beside its last states.
+  mean_state: true
+  # Pass on each filter's best in the document, past the GRU.
+  document_max: true
+  # Outputs of the maxout layer.
+  maxout_units: 64
+  # Linear pieces of each maxout unit.
+  maxout_pieces: 4
+  # Dropout on the word vectors.
+  vector_dropout: 0.25
+  # Dropout after max-pooling.
+  pooled_dropout: 0.3
+  # Dropout after the GRU.
+  gru_dropout: 0.3
+  # Dropout after the maxout layer.
+  maxout_dropout: 0.0
+  # linear leaves out the network.
+  kind: sequential_cnn
+  # False leaves out the linear model.
+  blend: true
+  # Apply the padding sizes when predicting too.
+  cut_predictions: false
+
+# How the network learns.
+train:
+  # The most passes over the training documents.
+  epochs: 7
+  # A small corpus is repeated within an epoch, to give this many steps.
+  min_epoch_steps: 60
+  # Of a large corpus, each epoch samples this many steps.
+  max_epoch_steps: 5000
+  # Stop after this many epochs with no gain on dev.
+  patience: 4
+  # The dev figure that picks the best epoch.
+  monitor: error
+  # Documents in a step.
+  batch_size: 32
+  # For all but the word vectors.
+  optimizer: adamw
+  # The optimizer's highest rate.
+  learning_rate: 0.002
+  # The same for the word vectors; null lowers it as the steps grow in number.
+  vector_learning_rate: null
+  # linear warms the rates up, then lowers them to zero.
+  schedule: linear
+  # The optimizer's weight decay.
+  weight_decay: 0.1
+  # The share of words that a step sees as unknown.
+  word_dropout: 0.1
+  # Train also on vectors moved this far to raise the loss; 0 halves the time.
+  adversarial: 0.15
+  # Of the large products. auto is bf16 where the hardware has it.
+  precision: auto
+  # Seeds the weights, the order of documents and dropout.
+  seed: 0
+  # Once dev has made its choices, learn again from it too, if it came out of train.
+  refit: true
+  # Rounds of training a new network on the classifier's own labels for unlabelled text.
+  self_training: 0
+
+# Where work runs. A change here reruns nothing.
+runtime:
+  # Processes or threads; null uses every core.
+  workers: null
+  # Where the network trains.
+  device: auto

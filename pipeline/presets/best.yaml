@@ -1,0 +1,7 @@
+corpus:
+  files: {train: data/demo.parquet}
+  downloads: {data/demo.parquet: demo}
+channels:
+  corpus: {source: glove}
+train:
+  self_training: 1

@@ -1,0 +1,99 @@
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+import pytest
+from corpora import CUES, reviews
+from workspaces import seqcnn_command
+
+import seqcnn
+from seqcnn.model.onnx_inputs import OnnxInputs
+
+FORMAT_1 = Path(__file__).parent / "fixtures/format_1"
+TEXTS = [
+    "",
+    "ok",
+    " <br> ",
+    "superb " * 3000,
+    "Dull. " * 700,
+    *(row["text"] for row in reviews(40, 7)),
+]
+
+
+def test_a_text_has_the_same_probabilities_in_any_batch(classifier):
+    together = classifier.predict_proba(TEXTS)
+    alone = np.vstack([classifier.predict_proba([text]) for text in TEXTS])
+    np.testing.assert_allclose(together, alone, atol=1e-5)
+    np.testing.assert_allclose(together.sum(1), 1)
+    np.testing.assert_array_equal(*classifier.predict_proba(["good", "good\n"]))
+
+
+def test_it_names_the_classes(classifier, trained_multilabel):
+    assert list(classifier.classes_) == sorted(CUES)
+    assert list(classifier.predict(iter(["Superb, moving!", "So boring and clumsy."]))) == [
+        "good",
+        "bad",
+    ]
+    assert classifier.predict_proba([]).shape == (0, 3)
+    several = seqcnn.load(trained_multilabel / "output/classifier")
+    assert list(several.predict(["Superb and moving. An eerie, surreal end.", "The film."])) == [
+        ["good", "odd"],
+        [],
+    ]
+
+
+@pytest.mark.parametrize("texts", ["one text", ["fine", None]])
+def test_what_is_not_a_list_of_texts_is_refused(classifier, texts):
+    with pytest.raises(TypeError):
+        classifier.predict(texts)
+
+
+def test_a_classifier_of_format_1_predicts_as_when_it_was_saved():
+    expected = json.loads(FORMAT_1.with_suffix(".json").read_text())
+    found = seqcnn.load(FORMAT_1).predict_proba(expected)
+    np.testing.assert_allclose(found, list(expected.values()), atol=1e-4)
+
+
+@pytest.mark.parametrize("name", sorted(path.name for path in FORMAT_1.glob("*")))
+def test_a_truncated_classifier_is_refused(name, tmp_path):
+    folder = shutil.copytree(FORMAT_1, tmp_path / "copy")
+    (folder / name).write_bytes((folder / name).read_bytes()[:-30])
+    with pytest.raises(seqcnn.InputError, match="damaged or incomplete"):
+        seqcnn.load(folder)
+
+
+def test_a_later_format_or_another_folder_is_refused(tmp_path):
+    with pytest.raises(seqcnn.InputError, match="is not a classifier"):
+        seqcnn.load(tmp_path)
+    (tmp_path / "classifier.json").write_text('{"format": 99}')
+    with pytest.raises(seqcnn.InputError, match="Upgrade seqcnn"):
+        seqcnn.load(tmp_path)
+
+
+@pytest.mark.parametrize("workspace", ["trained", "trained_multilabel"])
+def test_the_onnx_graph_agrees(workspace, request, tmp_path):
+    model = request.getfixturevalue(workspace) / "output/classifier"
+    assert seqcnn_command("export", model, "--output", tmp_path / "c.onnx") == 0
+    session, inputs = onnxruntime.InferenceSession(tmp_path / "c.onnx"), OnnxInputs(model)
+    for texts in ([""], TEXTS[3:4], TEXTS[4:], TEXTS[:3] + TEXTS[5:]):
+        [found] = session.run(None, inputs(texts))
+        np.testing.assert_allclose(found, seqcnn.load(model).predict_proba(texts), atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("absent", "code"),
+    [
+        (
+            "torch sklearn dvc prefect",
+            "from seqcnn.model.onnx_inputs import *; OnnxInputs(sys.argv[1])(['A b.'])",
+        ),
+        ("spacy sklearn scipy pydantic rich regex seqcnn.pipeline", "import seqcnn.model.trainer"),
+    ],
+)
+def test_the_light_parts_need_no_more_than_they_promise(absent, code):
+    hide = f"import sys; sys.modules.update(dict.fromkeys({absent.split()}))"
+    subprocess.run([sys.executable, "-c", f"{hide}; {code}", FORMAT_1], check=True)

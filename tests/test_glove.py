@@ -1,0 +1,100 @@
+import math
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from corpora import documents_of, random_ids
+from gensim.models import KeyedVectors
+
+from seqcnn import InputError
+from seqcnn.pipeline.glove import learn_vectors
+from seqcnn.pipeline.glove.counting import BANDS, Concordance
+from seqcnn.pipeline.glove.training import BIAS, GloveModel
+from seqcnn.pipeline.params import Glove
+from seqcnn.pipeline.word_counts import WordCounts
+from seqcnn.pipeline.word_vectors import WordVectors
+
+WORDS = 150
+
+
+def count(nested, window):
+    concordance = Concordance([documents_of(nested[:3]), documents_of(nested[3:])], WORDS, window)
+    return [concordance.count(band, seed=0) for band in range(BANDS)]
+
+
+def tile(bands, row, column):
+    band = bands[row]
+    pairs = slice(*band.tile_offsets[column : column + 2])
+    return list(zip(band.words[pairs], band.contexts[pairs], band.counts[pairs], strict=True))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_counts_match_a_slow_count(seed):
+    nested, window, expected = random_ids(seed, 40, WORDS + 30), 1 + 2 * seed, Counter()
+    for document in nested:
+        kept = [word for sentence in document for word in sentence if word < WORDS]
+        for i, word in enumerate(kept):
+            for j, context in enumerate(kept):
+                if 0 < abs(i - j) <= window:
+                    expected[word, context] += 1 / abs(i - j)
+
+    bands, found = count(nested, window), {}
+    for row, column in np.ndindex(BANDS, BANDS):
+        for word, context, weight in tile(bands, row, column):
+            assert (word % BANDS, context % BANDS) == (row, column)
+            assert (word, context) not in found
+            found[word, context] = weight
+    assert found == pytest.approx(expected, rel=1e-6)
+
+
+def test_updates_and_cost_match_slow_adagrad():
+    settings, bands = Glove(dim=7, x_max=2.0), count(random_ids(0, 60, WORDS), 3)
+    model = GloveModel(WORDS, settings)
+    rows = model.rows.swapaxes(1, 2).reshape(2, -1, model.rows.shape[-1]).astype(float)
+    vectors, biases = rows[..., :7], rows[..., BIAS]
+    squares, bias_squares, costs = np.ones_like(biases), np.ones_like(biases), []
+    for shift in model.diagonals(epoch=1):
+        for row in range(BANDS):
+            for word, context, weight in tile(bands, row, (row + shift) % BANDS):
+                both = [0, 1], [word, context]
+                error = (
+                    vectors[0, word] @ vectors[1, context] + biases[both].sum() - math.log(weight)
+                )
+                importance = min(1, weight / 2) ** 0.75
+                costs.append(importance * error**2 / 2)
+                step = 0.1 * importance * error
+                steps = step * vectors[both][::-1]
+                vectors[both] -= steps / np.sqrt(squares[both])[:, None]
+                biases[both] -= step / np.sqrt(bias_squares[both])
+                squares[both] += (steps**2).mean(1)
+                bias_squares[both] += step**2
+
+    with ThreadPoolExecutor(2) as threads:
+        assert model.train_epoch(1, bands, threads) == pytest.approx(np.mean(costs), rel=1e-4)
+    np.testing.assert_allclose(model.vectors(), vectors.sum(0)[:WORDS], atol=1e-5)
+
+
+def learn(workers=1, **settings):
+    counts = WordCounts([f"w{n}" for n in range(WORDS)], np.full(WORDS, 9))
+    corpus = [documents_of(random_ids(0, 200, WORDS))]
+    return learn_vectors(corpus, counts, Glove(dim=8, epochs=3, **settings), workers)
+
+
+def test_the_cost_falls_and_any_number_of_threads_gives_the_same_bits():
+    (one, costs), (five, _) = learn(1), learn(5)
+    assert costs == sorted(costs, reverse=True)
+    assert one.vectors.tobytes() == five.vectors.tobytes()
+
+
+@pytest.mark.parametrize(("setting", "value"), [("learning_rate", 1e9), ("min_count", 10)])
+def test_a_setting_that_gives_no_vectors_is_named(setting, value):
+    with pytest.raises(InputError, match=f"glove.{setting}"):
+        learn(**{setting: value})
+
+
+def test_gensim_loads_the_text_file(trained):
+    loaded = KeyedVectors.load_word2vec_format(trained / "data/vectors/glove.txt")
+    ours = WordVectors.open(trained / "data/vectors/glove.arrow")
+    assert loaded.index_to_key == ours.words
+    np.testing.assert_array_equal(loaded.vectors, ours.vectors)

@@ -1,0 +1,97 @@
+import http.server
+import threading
+from pathlib import Path
+
+import pytest
+from corpora import reviews, write_csv
+from workspaces import run, run_stages, seqcnn_command
+
+from seqcnn import InputError
+from seqcnn.pipeline import params_file, workspace
+
+pytestmark = pytest.mark.usefixtures("here")
+
+
+def plan(train, preset="default", vectors=(), **corpus):
+    sources = {"train": [train] if train else [], "dev": [], "test": [], "unlabeled": []}
+    return workspace.plan(Path("new"), preset, sources, vectors, corpus, [])
+
+
+def export(**columns):
+    """A file whose columns have other names."""
+    rows = reviews(60, multilabel="Tags" in columns)
+    write_csv("export.csv", [{new: row[old] for new, old in columns.items()} for row in rows])
+    return "export.csv"
+
+
+def test_plain_columns_are_chosen_and_said(capsys):
+    corpus = plan(export(ReviewId="id", Opinion="text", Verdict="label")).corpus
+    assert (corpus.id_column, corpus.text_column, corpus.label_column) == (
+        "ReviewId",
+        "Opinion",
+        "Verdict",
+    )
+    assert corpus.files == {"train": str(Path("export.csv").resolve())}
+    assert 'Chose corpus.label_column: "Verdict"' in capsys.readouterr().err
+    assert plan(export(Body="text", Tags="label")).corpus.label_separator == ";"
+
+
+def test_columns_that_are_not_plain_are_listed_with_the_flag():
+    path = export(Opinion="text", First="label", Second="label")
+    with pytest.raises(InputError, match=r"\(it has: Opinion, First, Second\).*--label-column"):
+        plan(path)
+    assert plan(path, label_column="second").corpus.label_column == "second"
+
+
+def test_chinese_is_noticed():
+    write_csv("zh.csv", [{"text": "房间很干净，服务也很好。", "label": "好"}])
+    assert plan("zh.csv").corpus.language == "zh"
+
+
+def test_the_paper_preset_takes_all_three_parts_from_imdb_s_folder():
+    for part in ("train/pos", "test/pos"):
+        Path("new/imdb", part).mkdir(parents=True)
+        Path("new/imdb", part, "0_9.txt").write_text("A fine film.")
+    params = plan("new/imdb", "imdb-paper", ["en_core_web_lg"])
+    assert params.corpus.files == dict.fromkeys(["train", "test", "unlabeled"], "imdb")
+    assert [(c.source, c.norm) for c in params.channels.values()] == [
+        ("glove", 1),
+        ("en_core_web_lg", 1),
+    ]
+    assert (
+        plan(None, "imdb-paper").corpus.files["test"] in plan(None, "imdb-paper").corpus.downloads
+    )
+
+
+@pytest.mark.parametrize(
+    "arguments", [["--train", "nope.csv"], ["--preset", "nope"], ["--set", "a.b=1"]]
+)
+def test_a_refused_init_makes_nothing(arguments):
+    assert seqcnn_command("init", "new", *arguments) == 1
+    assert not Path("new").exists()
+
+
+def test_a_workspace_reports_nothing_is_never_overwritten_and_fetches_a_url(here, monkeypatch):
+    write_csv("train.csv", reviews(20))
+    server = http.server.HTTPServer(
+        ("127.0.0.1", 0), lambda *a: http.server.SimpleHTTPRequestHandler(*a, directory=here)
+    )
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    assert (
+        seqcnn_command("init", "new", "--train", f"http://127.0.0.1:{server.server_port}/train.csv")
+        == 0
+    )
+    assert seqcnn_command("init", "new") == 1
+    assert {"core.analytics=false", "core.check_update=false"} <= set(
+        run("new", "dvc", "config", "-l").split()
+    )
+    assert run("new", "git", "status", "--porcelain") == ""
+
+    monkeypatch.chdir("new")
+    run_stages(last="ingest")
+    assert (
+        Path(params_file.load().corpus.files["train"]).read_bytes()
+        == (here / "train.csv").read_bytes()
+    )
+    server.shutdown()
+    server.server_close()

@@ -1,0 +1,117 @@
+"""Both packed paths against the same network, written plainly with padding."""
+
+import numpy as np
+import pytest
+import torch
+from corpora import documents_of, random_ids
+from torch.nn import functional
+
+from seqcnn.model import convolution, recurrence
+from seqcnn.model.channels import Channel
+from seqcnn.model.documents import NO_LIMITS, Batch, Documents, Limits
+from seqcnn.model.network import SequentialCNN
+from seqcnn.model.settings import NetworkSettings
+
+WORDS = 20
+
+
+def network_for(seed):
+    torch.manual_seed(seed)
+    settings = NetworkSettings(
+        ngrams=[(1, 2, 3), (2, 7), (4,)][seed % 3],
+        feature_maps=5,
+        gru_size=6,
+        bidirectional=seed % 4 != 3,
+        mean_state=seed % 2 == 0,
+        document_max=seed % 3 != 1,
+    )
+    # The first channel is wider than one block of the sparse product.
+    channels = [Channel(torch.randn(WORDS, dim), np.arange(WORDS)) for dim in (70, 3)]
+    network = SequentialCNN(settings, channels, 3).eval()
+    torch.nn.init.normal_(network.convolution.bias)
+    return network
+
+
+def padded_logits(network, table, nested):
+    """Conv1d over each sentence padded with zeros, and torch's GRU over each document."""
+    settings, layer, size = network.settings, network.convolution, network.settings.gru_size
+
+    def pool(sentence):
+        image = functional.pad(table[sentence].T, (0, 16))
+        pooled = []
+        for taps, bias in zip(layer.filters.split(layer.ngrams), layer.bias.split(5), strict=True):
+            windows = functional.conv1d(image, taps.permute(1, 2, 0), bias)
+            pooled.append(windows[:, : max(1, len(sentence) - len(taps) + 1)].relu().amax(1))
+        return torch.cat(pooled)
+
+    def summarise(document):
+        if not document:
+            return torch.zeros(network.maxout.linear.in_features)
+        sentences = torch.stack([pool(sentence) for sentence in document])
+        states, last = network.recurrence.gru(sentences)
+        assert states.shape[1] == size * len(last)
+        extras = [states.mean(0)] * settings.mean_state + [
+            sentences.amax(0)
+        ] * settings.document_max
+        return torch.cat([last.flatten(), *extras])
+
+    return network.output(network.maxout(torch.stack([summarise(d) for d in nested])))
+
+
+@pytest.fixture(params=["kernels", "torch"])
+def path(request, monkeypatch):
+    if request.param == "torch":
+        monkeypatch.setattr(convolution, "pool_with_kernels", convolution.pool_with_torch)
+        monkeypatch.setattr(recurrence, "states_with_kernels", recurrence.states_with_torch)
+
+
+def outputs_and_gradients(network, table, logits):
+    weights = torch.linspace(-1, 1, logits.numel()).view_as(logits).to(logits.device)
+    gradients = torch.autograd.grad((logits * weights).sum(), [table, *network.parameters()])
+    return [tensor.cpu() for tensor in (logits, *gradients)]
+
+
+def both_ways(seed, precision=torch.float32, device="cpu"):
+    network, nested = network_for(seed), random_ids(seed)
+    table = torch.cat([channel.table for channel in network.channels], 1).requires_grad_()
+    expected = outputs_and_gradients(network, table, padded_logits(network, table, nested))
+    batch = Batch.of(documents_of(nested))
+    network.to(device).recurrence.train()  # cuDNN has no backward pass otherwise.
+    logits = network(table[batch.words].to(device), batch, precision)
+    return outputs_and_gradients(network, table, logits), expected
+
+
+@pytest.mark.usefixtures("path")
+@pytest.mark.parametrize("seed", range(12))
+def test_outputs_and_gradients_match_the_padded_network(seed):
+    torch.testing.assert_close(*both_ways(seed), atol=2e-5, rtol=1e-4)
+
+
+@pytest.mark.usefixtures("path")
+def test_bf16_stays_close():
+    for packed, padded in zip(*both_ways(0, torch.bfloat16), strict=True):
+        assert functional.cosine_similarity(packed.flatten(), padded.flatten(), 0) > 0.98
+
+
+@pytest.mark.skipif(not torch.accelerator.is_available(), reason="needs CUDA or MPS")
+@pytest.mark.parametrize("seed", range(4))
+def test_the_accelerator_matches_the_padded_network(seed):
+    found, expected = both_ways(seed, device=torch.accelerator.current_accelerator())
+    torch.testing.assert_close(found, expected, atol=2e-3, rtol=1e-2)
+
+
+@pytest.mark.usefixtures("path")
+def test_a_batch_of_empty_documents_has_finite_logits():
+    assert network_for(0).score(documents_of([[], []]), np.arange(2), NO_LIMITS).isfinite().all()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_documents_are_taken_and_cut_from_a_mapped_file(seed, tmp_path):
+    nested, rows = random_ids(seed), [4, 0, 0, 3]
+    documents_of(nested).save(tmp_path / "ids.arrow")
+    mapped = Documents.open(tmp_path / "ids.arrow", renumbering=np.arange(WORDS) + 100)
+    assert not mapped.ids.flags.owndata
+    cut = [[[word + 100 for word in sentence[:3]] for sentence in nested[row][:2]] for row in rows]
+    np.testing.assert_equal(
+        vars(mapped.take(np.array(rows), Limits(2, 3))), vars(documents_of(cut))
+    )

@@ -1,0 +1,82 @@
+import csv
+import io
+from pathlib import Path
+
+import openpyxl
+import pytest
+from corpora import reviews, write_csv
+from workspaces import seqcnn_command
+
+from seqcnn.pipeline import records
+from seqcnn.pipeline.readers import read_tables
+from seqcnn.pipeline.readers.table import Request, as_text
+
+pytestmark = pytest.mark.usefixtures("here")
+
+
+@pytest.fixture
+def predict(model, capsys):
+    def printed_rows(*arguments, model=model):
+        capsys.readouterr()
+        assert seqcnn_command("predict", model, *arguments) == 0
+        return list(csv.DictReader(io.StringIO(capsys.readouterr().out)))
+
+    return printed_rows
+
+
+def test_one_row_out_for_each_row_in(predict, classifier, monkeypatch):
+    monkeypatch.setattr(records, "_BLOCK_ROWS", 7)
+    rows = [*reviews(27, 5), {"id": "1.10", "text": "", "label": ""}]
+    write_csv("new.csv", [*rows[:9], dict.fromkeys(rows[0], ""), *rows[9:]])
+    found = predict("new.csv")
+    assert list(found[0]) == ["id", "label", "confidence", "empty", "p_bad", "p_good", "p_odd"]
+    assert [row["id"] for row in found] == [row["id"] for row in rows]
+    assert [row["empty"] for row in found] == ["false"] * 27 + ["true"]
+    texts = [row["text"] for row in rows]
+    assert [row["label"] for row in found] == list(classifier.predict(texts))
+    assert [float(row["p_odd"]) for row in found] == pytest.approx(
+        classifier.predict_proba(texts)[:, 2], abs=1e-4
+    )
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.tsv", "out.jsonl", "out.parquet", "OUT.XLSX"])
+def test_the_extension_picks_the_format_and_columns_come_along(predict, name):
+    Path("new.csv").write_text("Title\n\nReview;Label;Note\nSuperb and moving;x;=1+1\n")
+    predict("new.csv", "--text-column", "review", "--keep-all", "--output", name)
+    [(_, row)] = next(read_tables(Path(name), Request(text_columns=("id",)))).rows
+    assert [as_text(row[key]) for key in ("id", "label", "Label", "Note")] == [
+        "1",
+        "good",
+        "x",
+        "=1+1",
+    ]
+    if name == "OUT.XLSX":
+        assert "f" not in {cell.data_type for cell in openpyxl.load_workbook(name).active[2]}
+
+
+def test_standard_input_and_several_labels(predict, trained_multilabel, monkeypatch):
+    text = b"Superb and moving. An eerie, surreal end.\nThe film.\n"
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(text)))
+    found = predict("-", "--lines", model=trained_multilabel / "output/classifier")
+    assert [(row["id"], row["labels"]) for row in found] == [("1", "good;odd"), ("2", "")]
+
+
+@pytest.mark.parametrize(
+    ("content", "arguments", "message"),
+    [
+        ("Review\nFine\n", [], 'no column "text" (it has: Review)'),
+        ('text,id\nFine,1\n"Open,2\n', [], "line 3"),
+        ("text\nFine\n", ["--keep", "stars"], "Correct --keep"),
+        ("text\nFine\n", ["--output", "new.csv"], "would overwrite the input"),
+        ("text\nFine\n", ["--output", "out.doc"], "no known extension"),
+    ],
+)
+def test_bad_input_gets_one_line_and_spoils_nothing(model, capsys, content, arguments, message):
+    before = {"new.csv": content, "out.csv": "earlier results"}
+    for name, text in before.items():
+        Path(name).write_text(text)
+    capsys.readouterr()
+    assert seqcnn_command("predict", model, "new.csv", "--output", "out.csv", *arguments) == 1
+    [line] = capsys.readouterr().err.splitlines()
+    assert message in line
+    assert {path.name: path.read_text() for path in Path().iterdir()} == before

@@ -1,0 +1,101 @@
+"""Running the product: in this process where that is enough, and else as users do."""
+
+import socket
+import subprocess
+import time
+from pathlib import Path
+from unittest import mock
+
+import pytest
+
+from seqcnn import cli
+from seqcnn.pipeline import params_file, presets
+from seqcnn.pipeline.commands import environment
+from seqcnn.pipeline.runner import run_stage
+
+ROOT = Path(__file__).parent.parent
+STAGES = "check ingest split segment vocabulary glove channels padding audit train evaluate".split()
+SMALL = [
+    *("glove.dim=16", "glove.epochs=2", "model.feature_maps=12", "model.gru_size=8"),
+    *("train.epochs=2", "train.min_epoch_steps=60", "train.learning_rate=0.01"),
+]
+
+
+def params_with(*assignments):
+    tree = presets.read_preset("default")
+    for assignment in ("corpus={files: {train: train.csv}}", *SMALL, *assignments):
+        params_file.assign(tree, assignment)
+    return params_file.validate(tree)
+
+
+def write_params(*assignments):
+    Path("params.yaml").write_text(params_file.render(params_with(*assignments)), "utf-8")
+    Path("dvc.yaml").write_bytes((ROOT / "dvc.yaml").read_bytes())
+
+
+def run_stages(first="check", last="evaluate"):
+    for stage in STAGES[STAGES.index(first) : STAGES.index(last) + 1]:
+        keys = [[key] for key in params_file.load().corpus.files] if stage == "ingest" else [[]]
+        for key in keys:
+            run_stage(stage, *key)
+
+
+def seqcnn_command(*arguments):
+    """In this process. Returns the exit status."""
+    with (
+        mock.patch("sys.argv", ["seqcnn", *map(str, arguments)]),
+        pytest.raises(SystemExit) as ending,
+    ):
+        cli.main()
+    return ending.value.code
+
+
+def init_small(folder, *arguments):
+    sets = [part for assignment in SMALL for part in ("--set", assignment)]
+    assert seqcnn_command("init", folder, *sets, *arguments) == 0
+
+
+def start(folder, *command, **variables):
+    return subprocess.Popen(
+        list(map(str, command)),
+        cwd=folder,
+        env=environment() | variables,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+
+
+def run(folder, *command, fails=False, **variables):
+    process = start(folder, *command, **variables)
+    output = process.communicate(timeout=400)[0]
+    assert bool(process.returncode) == fails, output
+    assert "Traceback" not in output
+    return output
+
+
+def stages_run(output):
+    """By `dvc repro`, other than check, which always runs."""
+    lines = [line for line in output.splitlines() if line.startswith("Running stage")]
+    return [line.split("'")[1] for line in lines if "'check'" not in line]
+
+
+def edit_params(folder, *assignments):
+    path = folder / "params.yaml"
+    tree = params_file.parse_yaml(path.read_bytes(), path.name)
+    for assignment in assignments:
+        params_file.assign(tree, assignment)
+    path.write_text(params_file.write_yaml(tree), "utf-8")
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def eventually(find, seconds=180):
+    deadline = time.monotonic() + seconds
+    while not (found := find()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.3)
+    return found
