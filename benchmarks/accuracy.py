@@ -103,7 +103,7 @@ def default_rows(arguments: Namespace) -> Iterator[list[object]]:
         yield [
             name,
             *scores(runs),
-            f"{whole_run.seconds:.0f} s",
+            f"{whole_run.seconds:.0f} s, {whole_run.gigabytes:.1f} GB",
             *(
                 f"{100 * error(tallied):.2f} ({seconds:.0f} s)"
                 for tallied, seconds in peers.values()

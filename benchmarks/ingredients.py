@@ -17,6 +17,7 @@ VARIANTS = {
     "no-document-max": ["model.document_max=false"],
     "no-input-dropout": ["train.word_dropout=0", "model.vector_dropout=0"],
     "second-channel": [SECOND_CHANNEL],
+    "self-training": [SECOND_CHANNEL, "train.self_training=1"],
 }
 
 
@@ -32,10 +33,10 @@ def rows(arguments: Namespace) -> Iterator[list[str]]:
         finally:
             (folder / PARAMS_FILE).write_bytes(defaults)
         last = re.findall(r"Error on dev: (.*)", training.output)[-1]
-        yield [name, *re.findall(r"([\d.]+)%", last), f"{training.seconds:.0f} s"]
+        yield [name, *re.findall(r"([\d.]+)%", last)]
 
 
 if __name__ == "__main__":
     parser = argument_parser(__doc__, list(VARIANTS))
     parser.add_argument("--vectors", default="en_core_web_lg")
-    print_table(["Variant", "Error", "Network", "Linear", "train"], rows(parser.parse_args()))
+    print_table(["Variant", "Error", "Network", "Linear"], rows(parser.parse_args()))

@@ -43,36 +43,31 @@ class Recipe:
         self._device = choose_device(params.runtime.device)
         self._precision = choose_precision(params.train.precision, self._device)
 
-    def fit(
-        self, classes: list[str], reading: Reading, unlabeled: Documents | None = None
-    ) -> Fitted:
+    def fit(self, classes: list[str], reading: Reading, unlabeled: Documents) -> Fitted:
         settings, train, dev = self._params.train, self._train, self._dev
         linear = self._fit_linear(train)
         network, history = self._fit_network(train)
         blends, dev_logits = self._blend(Parts(network, linear))
 
         guessed = None
-        for _ in range(settings.self_training if network and unlabeled else 0):
-            assert unlabeled is not None
+        for number in range(settings.self_training if network and len(unlabeled) else 0):
+            say(f"Self-training, round {number + 1}")
             guessed = self._guess(Parts(network, linear), blends[WHOLE], unlabeled)
             network, history = self._fit_network(_join(train, guessed))
             blends, dev_logits = self._blend(Parts(network, linear))
 
         if settings.refit and dev.documents is train.documents:
+            say("Learning from dev as well")
             rows, targets = np.r_[train.rows, dev.rows], np.r_[train.targets, dev.targets]
             both = replace(train, rows=rows, targets=targets)
-            say("Learning from dev as well")
             linear = self._fit_linear(both)
-            if network and len(dev.rows) > _DEV_WORTH_A_NEW_NETWORK * len(rows):
-                network, _ = self._fit_network(
-                    _join(both, guessed) if guessed else both, history.best
-                )
+            if len(dev.rows) > _DEV_WORTH_A_NEW_NETWORK * len(rows):
+                network, _ = self._fit_network(_join(both, guessed), history.best)
 
         encoder = Encoder(reading, self._lexicon.vocabulary, linear.ngrams if linear else None)
         parts = Parts(network.cpu().eval() if network else None, linear)
-        return Fitted(
-            Classifier(encoder, parts, classes, self._objective, blends), history, dev_logits
-        )
+        classifier = Classifier(encoder, parts, classes, self._objective, blends)
+        return Fitted(classifier, history, dev_logits)
 
     def _fit_linear(self, train: Examples) -> LinearModel | None:
         if not (self._params.model.blend or self._params.model.kind == "linear"):
@@ -129,7 +124,9 @@ class Recipe:
         )
 
 
-def _join(one: Examples, other: Examples) -> Examples:
+def _join(one: Examples, other: Examples | None) -> Examples:
+    if other is None:
+        return one
     documents = Documents.concatenate([part.documents.take(part.rows) for part in (one, other)])
     return Examples(
         documents, np.arange(len(documents)), np.r_[one.targets, other.targets], one.limits

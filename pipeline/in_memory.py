@@ -33,7 +33,7 @@ def fit_in_memory(
     held = strata.hold_out("dev", np.ones(len(texts), bool), params.split)
 
     shards = map(Segmenter(language, params.segment.pipeline), batches)
-    counts, parts = count_words({"train": shards}, lowercase)
+    counts, parts = count_words({"train": shards, "unlabeled": []}, lowercase)
     glove, _ = learn_vectors([parts["train"]], counts, params.glove, worker_count(params.runtime))
     lexicon = Lexicon.build(counts, glove, params.channels, lowercase)
     documents = replace(parts["train"], renumbering=lexicon.renumbering)
@@ -42,4 +42,4 @@ def fit_in_memory(
 
     train = Examples(documents, np.flatnonzero(~held), targets[~held], limits)
     dev = Examples(documents, np.flatnonzero(held), targets[held], reading.limits)
-    return Recipe(params, lexicon, train, dev).fit(classes, reading).classifier
+    return Recipe(params, lexicon, train, dev).fit(classes, reading, parts["unlabeled"]).classifier

@@ -1,23 +1,23 @@
 """Checking a user's file row by row, into Parquet."""
 
 from collections.abc import Iterator
-from dataclasses import replace
-from functools import lru_cache
+from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
+from typing import Self
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from seqcnn.model.errors import InputError
 from seqcnn.pipeline import records
 from seqcnn.pipeline.account import Account
+from seqcnn.pipeline.conflicts import find_conflicts
 from seqcnn.pipeline.console import progress
-from seqcnn.pipeline.labels import MAX_CLASSES, LabelRules, fold
+from seqcnn.pipeline.labels import MAX_CLASSES, LabelRules
 from seqcnn.pipeline.params import Corpus
 from seqcnn.pipeline.readers import read_tables
-from seqcnn.pipeline.readers.table import Request, Table, listing
+from seqcnn.pipeline.readers.table import Request, Row, Table, listing
 
 SCHEMA = pa.schema(
     {
@@ -52,7 +52,7 @@ def ingest(source: Path, split: str, corpus: Corpus, target: Path) -> Account:
             "Check the file, and its columns under corpus in params.yaml."
         )
     if request.label_column:
-        account.conflicts = _conflicts(target)
+        account.conflicts = find_conflicts(target)
     return account
 
 
@@ -75,48 +75,61 @@ def _placed_in(source: Path, table: Table) -> Table:
     return replace(table, rows=((f"{name}:{place}", row) for place, row in table.rows))
 
 
+@dataclass(frozen=True)
+class _Columns:
+    """In the table's own spelling."""
+
+    texts: list[str]
+    label: str | None
+    id: str | None
+    group: str | None
+
+    @classmethod
+    def of(cls, table: Table, split: str, corpus: Corpus) -> Self:
+        """Only train must have the id and group columns."""
+
+        def required(name: str, param: str) -> str:
+            return table.require(name, f"Set corpus.{param} in params.yaml.")
+
+        def extra(name: str | None, param: str) -> str | None:
+            return name and (required(name, param) if split == "train" else table.find(name))
+
+        return cls(
+            [required(name, "text_column") for name in corpus.text_columns],
+            None if split == "unlabeled" else required(corpus.label_column, "label_column"),
+            extra(corpus.id_column, "id_column") or table.find("id"),
+            extra(corpus.group_column, "group_column"),
+        )
+
+
 def _check_rows(
     table: Table, split: str, corpus: Corpus, account: Account
 ) -> Iterator[pa.RecordBatch]:
-    def column(name: str | None, param: str, needed: bool) -> str | None:
-        if name and needed:
-            return table.require(name, f"Set corpus.{param} in params.yaml.")
-        return table.find(name) if name else None
+    columns = _Columns.of(table, split, corpus)
+    rules, header = LabelRules(corpus.labels, corpus.label_separator), "\n\n".join(columns.texts)
 
-    fix = "Set corpus.text_column in params.yaml."
-    text_columns = [table.require(name, fix) for name in corpus.text_columns]
-    label_column = (
-        None if split == "unlabeled" else column(corpus.label_column, "label_column", True)
-    )
-    id_column = column(corpus.id_column, "id_column", split == "train") or table.find("id")
-    group_column = column(corpus.group_column, "group_column", split == "train")
-    rules = LabelRules(corpus.labels, corpus.label_separator)
-    header = "\n\n".join(text_columns)
+    def labels_or_reason(row: Row, text: str) -> list[str] | str:
+        if not text or text.isspace():
+            return "blank row" if records.is_blank(row) else "no text"
+        if text == header and row.get(columns.label or "") == columns.label:
+            return "repeated header"
+        return rules(row.get(columns.label)) if columns.label else []
+
     account.unit = table.unit
-
-    for block in records.blocks(table, text_columns):
-        keep, labels = [], []
-        for place, row, text in zip(*block, strict=True):
-            if not text or text.isspace():
-                verdict: list[str] | str = "blank row" if records.is_blank(row) else "no text"
-            elif text == header and row.get(label_column or "") == label_column:
-                verdict = "repeated header"
-            else:
-                verdict = rules(row.get(label_column)) if label_column else []
+    for block in records.blocks(table, columns.texts):
+        verdicts = list(map(labels_or_reason, block.rows, block.texts))
+        for place, verdict in zip(block.places, verdicts, strict=True):
             if isinstance(verdict, str):
                 account.dropped[verdict].append(place)
-            else:
-                labels.append(verdict)
-            keep.append(not isinstance(verdict, str))
-        kept = block.only(keep)
-        texts = list(map(records.mend, kept.texts))
-        account.read += len(keep)
+        kept = block.only([isinstance(verdict, list) for verdict in verdicts])
+        labels = [verdict for verdict in verdicts if isinstance(verdict, list)]
+        texts, places = list(map(records.mend, kept.texts)), list(map(str, kept.places))
+        account.read += len(verdicts)
         account.kept += len(texts)
         account.mended += sum(map(str.__ne__, texts, kept.texts))
         account.spellings.update(chain.from_iterable(labels))
-        groups = records.cells(kept, group_column) if group_column else [""] * len(texts)
-        places = list(map(str, kept.places))
-        ids = records.cells(kept, id_column) if id_column else places
+        ids = records.cells(kept, columns.id) if columns.id else places
+        groups = records.cells(kept, columns.group) if columns.group else [""] * len(texts)
         yield pa.record_batch([ids, places, texts, records.digests(texts), labels, groups], SCHEMA)
 
 
@@ -128,26 +141,3 @@ def _refuse_unique_labels(account: Account, column: str) -> None:
             f"rows (such as {listing(account.spellings, 3)}), so it looks like an id or free text. "
             f"Set corpus.label_column to a column of classes, at most {MAX_CLASSES:,} of them."
         )
-
-
-def _conflicts(documents: Path) -> list[list[str]]:
-    digests = pq.read_table(documents, columns=["digest"])["digest"].to_numpy()
-    ordered = np.sort(digests)
-    repeated = np.isin(digests, ordered[1:][ordered[1:] == ordered[:-1]])
-    first: dict[int, tuple[str, frozenset[str]]] = {}
-    conflicts: dict[int, list[str]] = {}
-    start = 0
-    for batch in pq.ParquetFile(documents).iter_batches(columns=["digest", "place", "labels"]):
-        copies = batch.filter(repeated[start : start + len(batch)])
-        start += len(batch)
-        for digest, place, names in zip(*copies.to_pydict().values(), strict=True):
-            labels = _label_set(tuple(names))
-            first_place, first_labels = first.setdefault(digest, (place, labels))
-            if labels != first_labels:
-                conflicts.setdefault(digest, [first_place]).append(place)
-    return list(conflicts.values())
-
-
-@lru_cache(maxsize=2**16)
-def _label_set(names: tuple[str, ...]) -> frozenset[str]:
-    return frozenset(map(fold, names))

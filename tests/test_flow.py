@@ -135,7 +135,7 @@ def test_a_bad_value_is_refused_before_anything_runs(ui, folder):
     before = (folder / "params.yaml").read_text()
     assert ui.api.post(ui.starting, json={"parameters": {"epochs": -1}}).is_client_error
     run_id = submit(ui, epochs=7, test_file="missing.csv")
-    assert "missing.csv, which does not exist" in ending(ui, run_id)["message"]
+    assert "missing.csv does not exist" in ending(ui, run_id)["message"]
     assert listed(ui, "task_runs", run_id) == []
     assert (folder / "params.yaml").read_text() == before
 

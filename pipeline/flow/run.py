@@ -1,7 +1,6 @@
 """The flow: a form, then one task for each stage."""
 
 import logging
-from pathlib import Path
 from typing import Annotated, Any
 
 from prefect import State, flow, get_run_logger, task
@@ -14,6 +13,7 @@ from pydantic import Field
 from seqcnn.model.errors import InputError
 from seqcnn.model.files import replacing
 from seqcnn.pipeline import params_file
+from seqcnn.pipeline.corpus_files import check_files
 from seqcnn.pipeline.flow.artifacts import publish_results
 from seqcnn.pipeline.flow.dvc_stages import reproduce, stage_graph
 from seqcnn.pipeline.locks import flow_lock
@@ -70,16 +70,10 @@ def _save(values: dict[str, Any], assignments: list[str]) -> None:
         params_file.put(tree, key, value)
     for assignment in filter(str.strip, assignments):
         params_file.assign(tree, assignment)
-    corpus = params_file.validate(tree).corpus
-    if (after := params_file.write_yaml(tree)) == before:
-        return
-    for key, path in corpus.files.items():
-        if not (Path(path).exists() or path in corpus.downloads):
-            raise InputError(
-                f"corpus.files.{key} is {path}, which does not exist from {Path.cwd()}."
-            )
-    with replacing(params_file.PARAMS_FILE) as new:
-        new.write_text(after, "utf-8")
+    check_files(params_file.validate(tree).corpus)
+    if (after := params_file.write_yaml(tree)) != before:
+        with replacing(params_file.PARAMS_FILE) as new:
+            new.write_text(after, "utf-8")
 
 
 def _run_stages(graph: dict[str, list[str]]) -> State[Any]:

@@ -9,18 +9,22 @@ import pkgutil
 import shutil
 from pathlib import Path
 
-from seqcnn.model.errors import InputError
 from seqcnn.model.files import write_json
 from seqcnn.pipeline import paths, stages
+from seqcnn.pipeline.corpus_files import check_files
 from seqcnn.pipeline.downloads import download
 from seqcnn.pipeline.fingerprints import code_fingerprint, source_fingerprint
 from seqcnn.pipeline.outputs import Outputs
-from seqcnn.pipeline.params import CORPUS_GLOVE, Corpus, Params
+from seqcnn.pipeline.params import CORPUS_GLOVE, Params
 
 
 def run(params: Params, outputs: Outputs) -> None:
-    _provide_files(params.corpus)
     corpus, pipeline = params.corpus, params.segment.pipeline
+    check_files(corpus)
+    for name, url in corpus.downloads.items():
+        if name in corpus.files.values() and not Path(name).exists():
+            download(url, Path(name))
+
     pretrained = sorted({channel.source for channel in params.channels.values()} - {CORPUS_GLOVE})
     unseen = {
         "split": [corpus.label_separator],
@@ -34,18 +38,3 @@ def run(params: Params, outputs: Outputs) -> None:
     for _, stage, _ in pkgutil.iter_modules(stages.__path__):
         code = code_fingerprint(f"{stages.__name__}.{stage}")
         write_json(folder / stage, {"code": code, "inputs": unseen.get(stage, [])})
-
-
-def _provide_files(corpus: Corpus) -> None:
-    """DVC will not start ingest without them, but may itself pull one, or run a stage for it."""
-    graph = Path("dvc.yaml").read_text("utf-8")
-    for key, name in corpus.files.items():
-        if Path(name).exists():
-            continue
-        if name in corpus.downloads:
-            download(corpus.downloads[name], Path(name))
-        elif name not in graph and not Path(f"{name}.dvc").exists():
-            raise InputError(
-                f"{name} does not exist (looking from {Path.cwd()}). "
-                f"Correct corpus.files.{key} in params.yaml."
-            )
