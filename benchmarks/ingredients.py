@@ -9,15 +9,13 @@ from harness import argument_parser, print_table, run, set_params, workspace
 from seqcnn.pipeline.params_file import PARAMS_FILE
 
 SET_UP = ["corpus.group_column=movie", "split.max_dev=5000", "train.refit=false"]
-SECOND_CHANNEL = "channels.pretrained.source={vectors}"
 VARIANTS = {
     "default": [],
     "no-adversarial": ["train.adversarial=0"],
     "no-whitening": ["channels.corpus.whiten=0"],
     "no-document-max": ["model.document_max=false"],
     "no-input-dropout": ["train.word_dropout=0", "model.vector_dropout=0"],
-    "second-channel": [SECOND_CHANNEL],
-    "self-training": [SECOND_CHANNEL, "train.self_training=1"],
+    "best": ["channels.pretrained.source={vectors}", "train.epochs=5", "train.self_training=1"],
 }
 
 
@@ -32,8 +30,8 @@ def rows(arguments: Namespace) -> Iterator[list[str]]:
             training = run("seqcnn", "stage", "train", folder=folder)
         finally:
             (folder / PARAMS_FILE).write_bytes(defaults)
-        last = re.findall(r"Error on dev: (.*)", training.output)[-1]
-        yield [name, *re.findall(r"([\d.]+)%", last)]
+        for rounds, line in enumerate(re.findall(r"Error on dev: (.*)", training.output)):
+            yield [name + ", self-trained" * bool(rounds), *re.findall(r"([\d.]+)%", line)]
 
 
 if __name__ == "__main__":

@@ -64,8 +64,11 @@ class ChunkTokenizer:
 
     def _tokenize(self, chunk: str) -> str:
         if self.splits_on_spaces:
-            plain = chunk.isascii() and chunk.isalpha() and len(chunk) <= MAX_RUN
-            if plain and chunk not in self._special_cases:
+            if len(chunk) > MAX_RUN and " " not in chunk:
+                pieces = cut_long_runs(chunk).split()
+                tokens = {piece: self._tokenize(piece) for piece in set(pieces)}
+                return _SEPARATOR.join(tokens[piece] for piece in pieces)
+            if chunk.isascii() and chunk.isalpha() and chunk not in self._special_cases:
                 return chunk
             chunk = cut_long_runs(chunk)
         return _SEPARATOR.join([token.text for token in self._nlp.tokenizer(chunk)])
