@@ -1,5 +1,6 @@
 """Test error beside TF-IDF and fastText, with times: the tables of docs/accuracy.md."""
 
+import re
 import runpy
 import time
 from argparse import Namespace
@@ -119,9 +120,9 @@ def preset_rows(arguments: Namespace) -> Iterator[list[object]]:
         options = "--preset", preset, "--vectors", arguments.vectors, *PRESETS[preset]
         folder = workspace(arguments.work / preset, arguments.shared / "corpora/imdb", *options)
         whole_run = run("dvc", "repro", "--force", folder=folder)
-        (folder / "log.txt").write_text(whole_run.output)
+        rounds = re.findall(r"Error on dev: (.*)", whole_run.output)
         cost = f"{whole_run.seconds / 60:.1f} min, {whole_run.gigabytes:.1f} GB"
-        yield [preset, *scores([read_json(folder / paths.METRICS)]), cost]
+        yield [preset, *scores([read_json(folder / paths.METRICS)]), cost, "; then ".join(rounds)]
 
 
 if __name__ == "__main__":
@@ -134,4 +135,4 @@ if __name__ == "__main__":
     print_table(
         ["Corpus", *ours, "TF-IDF", "fastText", "Each seed (p)"], default_rows(parser.parse_args())
     )
-    print_table(["Preset", *ours], preset_rows(parser.parse_args()))
+    print_table(["Preset", *ours, "On dev"], preset_rows(parser.parse_args()))

@@ -15,7 +15,6 @@ VARIANTS = {
     "no-whitening": ["channels.corpus.whiten=0"],
     "no-document-max": ["model.document_max=false"],
     "no-input-dropout": ["train.word_dropout=0", "model.vector_dropout=0"],
-    "best": ["channels.pretrained.source={vectors}", "train.epochs=5", "train.self_training=1"],
 }
 
 
@@ -24,17 +23,16 @@ def rows(arguments: Namespace) -> Iterator[list[str]]:
     folder = workspace(arguments.work / "ingredients", arguments.shared / "corpora/imdb", *sets)
     defaults = (folder / PARAMS_FILE).read_bytes()
     for name in arguments.only:
-        set_params(folder, *(a.format(vectors=arguments.vectors) for a in VARIANTS[name]))
+        set_params(folder, *VARIANTS[name])
         try:
             run("dvc", "repro", "channels", "padding", folder=folder)
             training = run("seqcnn", "stage", "train", folder=folder)
         finally:
             (folder / PARAMS_FILE).write_bytes(defaults)
-        for rounds, line in enumerate(re.findall(r"Error on dev: (.*)", training.output)):
-            yield [name + ", self-trained" * bool(rounds), *re.findall(r"([\d.]+)%", line)]
+        [errors] = re.findall(r"Error on dev: (.*)", training.output)
+        yield [name, *re.findall(r"([\d.]+)%", errors)]
 
 
 if __name__ == "__main__":
     parser = argument_parser(__doc__, list(VARIANTS))
-    parser.add_argument("--vectors", default="en_core_web_lg")
     print_table(["Variant", "Error", "Network", "Linear"], rows(parser.parse_args()))

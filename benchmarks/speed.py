@@ -130,7 +130,8 @@ if __name__ == "__main__":
     parser.add_argument("--python38", default="python3.8", help="One that has glove-python-binary.")
     parser.add_argument("--device", default="cpu")
     options = parser.parse_args()
-    with chdir(workspace(options.work / "speed", options.shared / "corpora/imdb")):
+    imdb = options.shared / "corpora/imdb"
+    with chdir(workspace(options.work / "speed", imdb, "--set", "train.epochs=1")):
         needed = STAGES[: None if "scoring" in options.only else -3]
         timed = {stage: run("seqcnn", "stage", *stage.split()) for stage in needed}
         print_table(
