@@ -69,7 +69,7 @@ def serve_ui(port: int) -> None:
 def _prepare() -> None:
     params_file.read_tree()
     os.environ.update(_NO_REPORTING)
-    for ending in (signal.SIGTERM, signal.SIGHUP):
+    for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(ending, signal.default_int_handler)
 
 
