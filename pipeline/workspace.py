@@ -15,8 +15,8 @@ from seqcnn.pipeline.params import CORPUS_GLOVE, Params
 from seqcnn.pipeline.params_file import Tree
 from seqcnn.pipeline.readers.imdb import is_imdb
 
-# Folders stay visible, because DVC would not look for .dvc files in one that git ignores.
-_IGNORED = "/data/**\n!/data/**/\n!/data/**/*.dvc\n/output/\n/dvc_plots/\n/.prefect/\n"
+# With a bare `*`, DVC takes data/ itself for ignored, and does not look for .dvc files in it.
+_IGNORED = "/data/?*\n!/data/*.dvc\n/output/\n/dvc_plots/\n/.prefect/\n"
 
 
 def plan(

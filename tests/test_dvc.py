@@ -68,7 +68,7 @@ def test_bad_input_gets_one_message_and_keeps_the_classifier(folder, assignment,
 def test_experiments_plots_and_a_remote(folder, tmp_path):
     git = "git", "-c", "user.name=test", "-c", "user.email=test@localhost"
     run(folder, "dvc", "remote", "add", "--default", "store", tmp_path / "store")
-    run(folder, "dvc", "add", "data/test.csv")
+    run(folder, "dvc", "add", "data/test.csv", TRAIN)
     run(folder, *git, "add", ".")
     run(folder, *git, "commit", "-m", "Train")
     run(folder, "dvc", "push")
@@ -76,6 +76,7 @@ def test_experiments_plots_and_a_remote(folder, tmp_path):
     run(tmp_path / "clone", "dvc", "pull")
     for name in ("output/classifier/network.safetensors", "output/metrics.json", "data/test.csv"):
         assert (tmp_path / "clone" / name).read_bytes() == (folder / name).read_bytes()
+    assert stages_run(run(tmp_path / "clone", "dvc", "repro")) == []
 
     identity = {
         f"GIT_{who}_{what}": "test" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")
