@@ -91,7 +91,7 @@ def test_the_report_holds_90_classes_and_runs_nothing(here, page):
     page.goto((here / "output/report.html").as_uri())
     assert page.title() == "seqcnn report"
     assert (page.locator("script").count(), page.locator("svg").count()) == (0, 4)
-    assert page.locator("h2:text('Classes') + div tr").count() == 91
+    assert page.locator("h2:has-text('Classes') + div tr").count() == 91
     expect(page.locator("article").first).to_contain_text(SCRIPT)
     assert page.locator("article mark").count() > 0
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
