@@ -4,19 +4,18 @@ import csv
 import json
 import time
 from argparse import Namespace
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import accumulate, cycle
 from pathlib import Path
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 import spacy
 from harness import argument_parser, print_table, run, set_params, workspace
-from spacy.language import Language
 
 from seqcnn.model.segmenter import Segmenter
 
 Rows = Iterator[list[object]]
-Split = Callable[[list[str]], list[list[str]]]
 GIGABYTE = 10**9
 
 
@@ -83,27 +82,25 @@ def boundaries(documents: list[list[str]]) -> set[tuple[int, int]]:
 
 
 def sentences(arguments: Namespace) -> Rows:
-    def ours(segmenter: Segmenter) -> Split:
-        return lambda texts: [
-            list(map("".join, document)) for document in segmenter(texts).to_pylist()
-        ]
+    stock = spacy.blank("en")
+    stock.add_pipe("sentencizer")
 
-    def stock(nlp: Language) -> Split:
-        nlp.add_pipe("sentencizer")
-        return lambda texts: [[sentence.text for sentence in doc.sents] for doc in nlp.pipe(texts)]
+    def sentencizer(texts: list[str]) -> list[list[list[str]]]:
+        return [[[token.text for token in s] for s in doc.sents] for doc in stock.pipe(texts)]
 
     timed = pq.read_table(arguments.shared / "corpora/imdb/train.parquet")["text"].to_pylist()
     for name, split, count in [
-        ("Default rules", ours(Segmenter("en")), 10_000),
-        ("spaCy's sentencizer", stock(spacy.blank("en")), 10_000),
-        ("`en_core_web_sm`", ours(Segmenter("en", arguments.pipeline)), 300),
+        ("Default rules", Segmenter("en"), 10_000),
+        ("spaCy's sentencizer", sentencizer, 10_000),
+        ("`en_core_web_sm`", Segmenter("en", arguments.pipeline), 300),
     ]:
         scores = []
         for separator in ("\n\n", " "):
             texts, gold = gold_documents(
                 arguments.shared / "corpora/ewt/en_ewt-ud-dev.conllu", separator
             )
-            found, true = boundaries(split(texts)), boundaries(gold)
+            tokens = pa.array(split(texts)).to_pylist()
+            found, true = boundaries([list(map("".join, d)) for d in tokens]), boundaries(gold)
             scores.append(f"{2 * len(found & true) / (len(found) + len(true)):.3f}")
         start = time.perf_counter()
         split(timed[:count])
