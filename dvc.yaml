@@ -6,6 +6,7 @@ stages:
     always_changed: true
     outs:
       - data/fingerprints: {persist: true}
+      - data/candidates/kinds.json: {persist: true}
 
   ingest:
     foreach: ${corpus.files}
@@ -47,11 +48,27 @@ stages:
     deps: [data/fingerprints/glove, data/vocabulary]
     outs: [data/vectors, output/plots/glove.json]
 
+  language_model:
+    desc: Learn to predict the next word, if that is enabled
+    cmd: seqcnn stage language_model
+    params: [language_model, segment, vocabulary]
+    deps:
+      - data/fingerprints/language_model
+      - data/vocabulary
+      - data/shards/dev
+      - data/labels/train.parquet
+      - data/labels/dev.parquet
+    outs: [data/language_model]
+
   channels:
     desc: Gather each channel's word vectors
     cmd: seqcnn stage channels
     params: [channels, vocabulary]
-    deps: [data/fingerprints/channels, data/vocabulary/words.parquet, data/vectors/glove.arrow]
+    deps:
+      - data/fingerprints/channels
+      - data/vocabulary/words.parquet
+      - data/vectors/glove.arrow
+      - data/language_model
     outs: [data/channels]
 
   padding:
@@ -77,7 +94,7 @@ stages:
   train:
     desc: Train the network and the linear model, and blend them
     cmd: seqcnn stage train
-    params: [channels, segment, linear, model, train]
+    params: [channels, segment, linear, classic, model, train]
     deps:
       - data/fingerprints/train
       - data/vocabulary
@@ -90,6 +107,29 @@ stages:
       - output/classifier: {persist: true}
       - data/dev_logits.safetensors
       - output/plots/training.json
+
+  candidate:
+    foreach: ${compare.kinds}
+    do:
+      desc: Train and test one kind of model. Its fingerprint has the params that it reads
+      cmd: seqcnn stage candidate ${item}
+      params: [channels, segment]
+      deps:
+        - data/fingerprints/candidate@${item}
+        - data/vocabulary
+        - data/channels
+        - data/padding.json
+        - data/shards/dev
+        - data/shards/test
+        - data/labels
+      outs:
+        - data/candidates/${item}
+
+  compare:
+    desc: Set the candidates side by side, if there are any
+    cmd: seqcnn stage compare
+    deps: [data/fingerprints/compare, data/candidates]
+    outs: [output/comparison.json]
 
   evaluate:
     desc: Score the test documents, and write the report
@@ -105,6 +145,7 @@ stages:
       - data/padding.json
       - data/vectors/glove.arrow
       - output/suspect_labels.csv
+      - output/comparison.json
       - output/plots/sentences.json
       - output/plots/words.json
       - output/plots/training.json

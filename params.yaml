@@ -35,6 +35,8 @@ split:
   dev: 0.2
   # The most documents to hold out as dev.
   max_dev: 2500
+  # First cut each class of the train file down to the smallest.
+  balance: false
   # Seeds both splits.
   seed: 0
 
@@ -67,6 +69,25 @@ glove:
   # Seeds the vectors and the order of pairs.
   seed: 0
 
+# A model of the next word.
+language_model:
+  # True trains it.
+  enabled: false
+  # Words from which it predicts the next.
+  context: 3
+  # The size of a word vector.
+  dim: 96
+  # Of its one hidden layer.
+  hidden_units: 192
+  # All but this many of the commonest count as one.
+  max_words: 10000
+  # The best one on dev is kept.
+  epochs: 4
+  # Of a larger corpus, an epoch samples this many.
+  max_epoch_words: 1000000
+  # Seeds the weights and the order of words.
+  seed: 0
+
 # The word vectors that the network reads, under names you choose.
 channels:
   corpus:
@@ -74,7 +95,7 @@ channels:
     trainable: true
     # The length at which vectors are held; null frees it.
     norm: 3.0
-    # glove; a GloVe, word2vec or fastText text file; or a spaCy model.
+    # glove, language_model, a spaCy model, or a text file of word vectors.
     source: glove
     # Take only the source's commonest words.
     max_words: 120000
@@ -101,8 +122,33 @@ linear:
   # Of a larger corpus, it learns from a sample this size.
   max_tokens: 25000000
 
+# The kinds that are neither networks nor linear in n-grams.
+classic:
+  # The commonest, for trees, topics and drawn lexicons.
+  max_words: 10000
+  # Of bow_forest.
+  trees: 100
+  # Of lda.
+  topics: 50
+  # The size of a paragraph vector.
+  paragraph_dim: 100
+  # Passes over the text that teach them.
+  paragraph_epochs: 6
+  # Files with a word on each line. With none, each class gets a lexicon from its texts.
+  lexicons: []
+  # The most words of such a lexicon.
+  lexicon_words: 500
+  # One feature is whether a text has any of these.
+  negations: ["no"]
+  # Another is their count.
+  pronouns: ["I", "me", "my", "we", "us", "our", "you", "your"]
+  # Of features_hidden.
+  hidden_units: 16
+
 # The classifier.
 model:
+  # Which model; also linear, kim_cnn, nbsvm_bi and others.
+  kind: sequential_cnn
   # Filter widths, in words.
   ngrams: [1, 2, 3, 5]
   # Filters of each width.
@@ -111,10 +157,14 @@ model:
   filter_penalty: 0.0
   # Units in each direction of the GRU over the sentences.
   gru_size: 64
+  # Layers of it, each reading the states of the one below.
+  gru_layers: 1
   # Read the sentences backwards as well.
   bidirectional: true
   # Pass on the GRU's mean state beside its last states.
   mean_state: true
+  # Times that an attention memory reads the GRU's states.
+  memory_hops: 0
   # Pass on each filter's best in the document, past the GRU.
   document_max: true
   # Outputs of the maxout layer.
@@ -129,9 +179,15 @@ model:
   gru_dropout: 0.3
   # Dropout after the maxout layer.
   maxout_dropout: 0.0
-  # linear leaves out the network.
-  kind: sequential_cnn
-  # False leaves out the linear model.
+  # Of the feed-forward layer that ends other networks.
+  hidden_units: 128
+  # What concatenated_vectors, word_gru, word_lstm and transformer read of a text.
+  last_words: 256
+  # A multiple of its 2 heads.
+  transformer_size: 64
+  # Each is self-attention, then a feed-forward layer.
+  transformer_layers: 2
+  # False leaves out the linear model that a network is blended with.
   blend: true
   # Apply the padding sizes when predicting too.
   cut_predictions: false
@@ -173,9 +229,16 @@ train:
   # Rounds of training a new network on the classifier's own labels for unlabelled text.
   self_training: 0
 
+# Other models to train, and to set side by side.
+compare:
+  # Values of model.kind, such as [nbsvm_bi, kim_cnn].
+  kinds: []
+
 # Where work runs. A change here reruns nothing.
 runtime:
   # Processes or threads; null uses every core.
   workers: null
   # Where the network trains.
   device: auto
+  # Training is saved this often within an epoch.
+  checkpoint_seconds: 120.0

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 from typer import Argument, Option, Typer
 
 from seqcnn import InputError, load
+from seqcnn.model.errors import require
 
 app = Typer(
     help="From a file of labelled documents to an accurate classifier.",
@@ -26,13 +27,19 @@ Assignments = Annotated[
 ]
 TextColumns = Annotated[list[str] | None, Option(metavar="NAME", help="Repeat it to join columns.")]
 Column = Annotated[str | None, Option(metavar="NAME")]
+Input = Annotated[Path, Argument(metavar="INPUT", help="A file or folder; - is standard input.")]
+Output = Annotated[
+    Path | None, Option("--output", "-o", help=".csv, .tsv, .jsonl, .parquet or .xlsx")
+]
+Lines = Annotated[bool, Option("--lines", help="Each line is a text, with no header.")]
+Quoting = Literal["auto", "standard", "none"]
 Port = Annotated[int, Option(min=1, max=65535)]
 
 
 @app.command()
 def init(
     folder: Annotated[Path, Argument(metavar="DIR")],
-    preset: Annotated[str, Option(help="default, best or imdb-paper.")] = "default",
+    preset: Annotated[str, Option(help="default, best, imdb-paper or yelp-paper.")] = "default",
     train: Sources = None,
     dev: Sources = None,
     test: Sources = None,
@@ -82,33 +89,78 @@ def ui(port: Port = 4200) -> None:
 @app.command()
 def predict(
     model: Model,
-    source: Annotated[
-        Path, Argument(metavar="INPUT", help="A file or folder; - is standard input.")
-    ],
-    output: Annotated[
-        Path | None, Option("--output", "-o", help=".csv, .tsv, .jsonl, .parquet or .xlsx")
-    ] = None,
+    source: Input,
+    output: Output = None,
     text_column: TextColumns = None,
     id_column: Column = None,
     keep: Annotated[
         list[str] | None, Option(metavar="NAME", help="Carries a column along.")
     ] = None,
     keep_all: Annotated[bool, Option("--keep-all", help="Carries every column along.")] = False,
-    lines: Annotated[bool, Option("--lines", help="Each line is a text, with no header.")] = False,
+    lines: Lines = False,
     encoding: str | None = None,
-    quoting: Literal["auto", "standard", "none"] = "auto",
+    quoting: Quoting = "auto",
     sheet: str | None = None,
 ) -> None:
     """Label each row of a file."""
-    from seqcnn.batch import Columns, predict_file
+    from seqcnn.batch import predict_blocks
+    from seqcnn.model.manifest import load_reading
+    from seqcnn.pipeline.console import progress
     from seqcnn.pipeline.readers.table import Request
+    from seqcnn.sources import Columns, read_source
+    from seqcnn.writers import write_tables
 
-    classifier = load(model)
-    texts = tuple(text_column or classifier.encoder.reading.text_columns)
+    reading = load_reading(model)
+    texts = tuple(text_column or reading.text_columns)
     request = Request(
         text_columns=texts, encoding=encoding, quoting=quoting, sheet=sheet, lines=lines
     )
-    predict_file(classifier, source, output, request, Columns(id_column, keep or [], keep_all))
+    columns = Columns(id_column, reading.id_column, keep or [], keep_all)
+    results = predict_blocks(model, read_source(source, output, request, columns))
+    write_tables(progress(results, "Predicting") if output else results, output)
+
+
+@app.command()
+def similar(
+    model: Model,
+    source: Input,
+    texts: Annotated[list[str], Argument(metavar="TEXT...", help="What to look for.")],
+    top: Annotated[int, Option(min=1, help="Documents to list for each text.")] = 5,
+    output: Output = None,
+    text_column: TextColumns = None,
+    id_column: Column = None,
+    lines: Lines = False,
+    encoding: str | None = None,
+    quoting: Quoting = "auto",
+    sheet: str | None = None,
+) -> None:
+    """Find the documents of a file that are nearest to a text."""
+    from seqcnn.pipeline.readers.table import Request
+    from seqcnn.similar import find_similar
+    from seqcnn.sources import Columns, read_source
+    from seqcnn.writers import write_tables
+
+    classifier = load(model)
+    reading = classifier.encoder.reading
+    names = tuple(text_column or reading.text_columns)
+    request = Request(
+        text_columns=names, encoding=encoding, quoting=quoting, sheet=sheet, lines=lines
+    )
+    blocks = read_source(source, output, request, Columns(id_column, reading.id_column))
+    write_tables(iter([find_similar(classifier, blocks, texts, top)]), output)
+
+
+@app.command()
+def next_word(
+    model: Annotated[Path, Argument(help="A language model's folder: data/language_model.")],
+    text: str,
+    top: Annotated[int, Option(min=1, help="Words to list.")] = 10,
+) -> None:
+    """List the words that are likeliest to follow a text."""
+    from seqcnn.model.language_model import LanguageModel
+
+    for word, probability in LanguageModel.open(model).next_words(text, top):
+        print(f"{probability:.4f}\t{word}")
 
 
 @app.command()
@@ -140,11 +192,8 @@ def export(
     model: Model, output: Annotated[Path, Option("--output", "-o")] = Path("classifier.onnx")
 ) -> None:
     """Write the whole classifier as one ONNX graph."""
-    from importlib.util import find_spec
-
-    if not find_spec("onnx"):
-        raise InputError("Exporting needs one more package. Run: pip install onnx")
-    from seqcnn.model.onnx_graph import export
+    require("onnx", "Exporting")
+    from seqcnn.model.onnx.graph import export
 
     export(load(model), output)
     print(f"Wrote {output}")
@@ -155,7 +204,7 @@ def stage(name: str, key: Annotated[str | None, Argument()] = None) -> None:
     """Run one stage, as dvc.yaml does. To have it cached, use `dvc repro`."""
     from seqcnn.pipeline.runner import run_stage
 
-    run_stage(name, *filter(None, [key]))
+    run_stage(name, key)
 
 
 def main() -> None:

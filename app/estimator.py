@@ -76,6 +76,10 @@ class SequentialCNNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[m
         check_is_fitted(self)
         return self.classifier_.predict_proba(X)
 
+    def embed(self, X: Iterable[str]) -> Floats:
+        check_is_fitted(self)
+        return self.classifier_.embed(X)
+
     def explain(self, text: str) -> Explanation:
         check_is_fitted(self)
         return self.classifier_.explain(text)

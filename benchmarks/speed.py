@@ -12,11 +12,11 @@ import torch
 from gensim.models import KeyedVectors
 from harness import Run, argument_parser, print_table, run, workspace, yardstick
 
-from seqcnn.model.channels import Channel
 from seqcnn.model.devices import choose_device, has_bf16
 from seqcnn.model.documents import Documents, Limits
 from seqcnn.model.files import read_json
-from seqcnn.model.network import SequentialCNN
+from seqcnn.model.networks.channels import Channel
+from seqcnn.model.networks.sequential import SequentialCNN
 from seqcnn.model.objectives import OneClass
 from seqcnn.model.trainer import Examples, Trainer
 from seqcnn.pipeline import params_file, paths, presets

@@ -35,3 +35,11 @@ def take_rows(offsets: Integers, rows: Integers, limit: int | None) -> tuple[Int
         lengths = np.minimum(lengths, limit)
     taken = offsets_of(lengths)
     return np.arange(taken[-1]) + np.repeat(starts - taken[:-1], lengths), taken
+
+
+def pad_rows(values: NDArray[Any], offsets: Integers, filler: int, width: int = 1) -> NDArray[Any]:
+    """[values, ...] -> [rows, longest, ...], at least `width` wide."""
+    shape = len(offsets) - 1, np.diff(offsets).max(initial=width), *values.shape[1:]
+    padded = np.full(shape, filler, values.dtype)
+    padded[rows_of_values(offsets), positions_in_rows(offsets)] = values
+    return padded

@@ -10,8 +10,8 @@ from torch import Tensor
 
 from seqcnn.model.objectives import AnyLabels, Objective
 
-NETWORK, LINEAR, WHOLE = "network", "linear", "whole"
-_USUAL_WEIGHTS = {NETWORK: 0.5, LINEAR: 2.5}
+NETWORK, LINEAR, CLASSIC, WHOLE = "network", "linear", "classic", "whole"
+_USUAL_WEIGHTS = {NETWORK: 0.5, LINEAR: 2.5, CLASSIC: 1.0}
 """What a dev set of a few dozen documents can move only a little. A margin is about 1."""
 
 

@@ -10,41 +10,16 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from seqcnn.model.arrays import Flags, Floats, Integers
-from seqcnn.model.blend import LINEAR, NETWORK, WHOLE, Blend
-from seqcnn.model.documents import NO_LIMITS, Documents, Limits
+from seqcnn.model.arrays import Flags, Floats
+from seqcnn.model.blend import WHOLE, Blend
+from seqcnn.model.documents import Documents
 from seqcnn.model.encoder import Encoder
 from seqcnn.model.explanation import Explanation, explain
-from seqcnn.model.linear import LinearModel
-from seqcnn.model.network import SequentialCNN
 from seqcnn.model.objectives import AnyLabels, Objective
+from seqcnn.model.parts import Parts
 from seqcnn.model.predictions import Predictions
 
-_TEXTS_AT_ONCE, _LINEAR_TOKENS = 4096, 2**20
-
-
-@dataclass(frozen=True)
-class Parts:
-    """The models that a classifier blends. Either may be left out."""
-
-    network: SequentialCNN | None
-    linear: LinearModel | None
-
-    def score(
-        self,
-        documents: Documents,
-        rows: Integers,
-        limits: Limits,
-        precision: torch.dtype = torch.float32,
-    ) -> dict[str, Tensor]:
-        """Each part's [rows, classes] scores."""
-        scores = {}
-        if self.network:
-            scores[NETWORK] = self.network.score(documents, rows, limits, precision)
-        if self.linear:
-            batches = documents.batches(rows, NO_LIMITS, _LINEAR_TOKENS)
-            scores[LINEAR] = torch.from_numpy(np.concatenate(list(map(self.linear.score, batches))))
-        return scores
+_TEXTS_AT_ONCE = 4096
 
 
 @dataclass(frozen=True, repr=False)
@@ -78,6 +53,19 @@ class Classifier:
     def explain(self, text: str, label: str | None = None) -> Explanation:
         """What speaks for `label`, which by default is the likeliest class."""
         return explain(self, text, label)
+
+    def embed(self, texts: Iterable[str]) -> Floats:
+        """[texts, features], of length 1, so that a dot product measures likeness.
+
+        A text with no words gives zeros.
+        """
+        blocks = []
+        for batch in in_batches(texts):
+            documents = self.encoder.encode(batch)
+            vectors = self.parts.embed(documents, self.encoder.reading.limits).astype(np.float32)
+            vectors[np.diff(documents.document_offsets) == 0] = 0
+            blocks.append(vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12))
+        return np.concatenate(blocks) if blocks else self.embed([""])[:0]
 
     def classify(self, texts: Iterable[str]) -> tuple[Predictions, Flags]:
         """The predictions, and for each text whether it has no words."""

@@ -1,7 +1,11 @@
 """Where the network runs, and in which precision."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numba
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
@@ -34,6 +38,33 @@ def has_bf16(device: torch.device) -> bool:
         return torch.cuda.is_bf16_supported(including_emulation=False)
     capabilities = torch.cpu.get_capabilities()
     return device.type == "cpu" and any(map(capabilities.get, ("avx512_bf16", "amx_bf16")))
+
+
+def upload(array: NDArray[Any], device: torch.device) -> Tensor:
+    """From pinned memory, a copy to a GPU joins its queue, and the host does not wait for it."""
+    tensor = torch.from_numpy(array)
+    if device.type == "cuda":
+        return tensor.pin_memory().to(device, non_blocking=True)
+    return tensor.to(device)
+
+
+def to_arrays(tensors: Mapping[str, Tensor]) -> dict[str, NDArray[Any]]:
+    return {name: tensor.cpu().numpy() for name, tensor in tensors.items()}
+
+
+def to_tensors(arrays: Mapping[str, NDArray[Any]]) -> dict[str, Tensor]:
+    return {name: torch.from_numpy(array) for name, array in arrays.items()}
+
+
+def seed_dropout(seed: int, device: torch.device) -> None:
+    torch.default_generator.manual_seed(seed)
+    if device.type in ("cuda", "mps"):
+        torch.get_device_module(device).manual_seed(seed)
+
+
+def mixed(precision: torch.dtype, device: torch.device) -> torch.autocast:
+    """Within it, torch's own layers multiply in `precision`."""
+    return torch.autocast(device.type, torch.bfloat16, enabled=precision == torch.bfloat16)
 
 
 def project(inputs: Tensor, weights: Tensor, precision: torch.dtype) -> Tensor:

@@ -82,15 +82,21 @@ class Documents:
         """A copy of the given documents, cut to `limits`."""
         sentences, document_offsets = take_rows(self.document_offsets, rows, limits.sentences)
         tokens, sentence_offsets = take_rows(self.sentence_offsets, sentences, limits.words)
-        ids = self.ids[tokens]
-        if self.renumbering is not None:
-            ids = self.renumbering[ids]
-        return Documents(ids, sentence_offsets, document_offsets)
+        return Documents(self.words_at(tokens), sentence_offsets, document_offsets)
 
-    def batches(self, rows: Integers, limits: Limits, tokens: int) -> Iterator["Documents"]:
-        """The given documents in order, in batches of about `tokens` words."""
+    def words_at(self, tokens: Integers) -> Integers:
+        ids = self.ids[tokens]
+        return ids if self.renumbering is None else self.renumbering[ids]
+
+    def batches(
+        self, rows: Integers, limits: Limits, tokens: int, least: int = 0
+    ) -> Iterator["Documents"]:
+        """The given documents in order, in batches of about `tokens` words.
+
+        Each counts as `least` words or more.
+        """
         lengths = self.token_offsets[rows + 1] - self.token_offsets[rows]
-        batch_of = np.cumsum(lengths + 1) // tokens
+        batch_of = np.cumsum(lengths.clip(least) + 1) // tokens
         for batch in np.split(rows, np.flatnonzero(np.diff(batch_of)) + 1):
             yield self.take(batch, limits)
 
@@ -110,3 +116,15 @@ class Batch:
     def of(cls, documents: Documents) -> Self:
         words, slots = np.unique(documents.ids, return_inverse=True)
         return cls(words, slots, documents.sentence_offsets, documents.document_offsets)
+
+    @property
+    def token_offsets(self) -> Integers:
+        """[documents + 1], into `slots`."""
+        return self.sentence_offsets[self.document_offsets]
+
+    def last_words(self, count: int) -> tuple[Integers, Integers]:
+        """The slots of each document's last `count` words, and their offsets."""
+        ends = self.token_offsets[1:]
+        lengths = np.diff(self.token_offsets).clip(max=count)
+        offsets = offsets_of(lengths)
+        return self.slots[np.arange(offsets[-1]) + np.repeat(ends - offsets[1:], lengths)], offsets

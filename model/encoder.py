@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Self
 
 import pyarrow as pa
 
@@ -25,6 +25,11 @@ class Reading:
     """What the network reads of a document. The linear model reads all of it."""
     text_columns: tuple[str, ...]
     id_column: str | None
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Self:
+        limits, text_columns = Limits(**stored["limits"]), tuple(stored["text_columns"])
+        return cls(**stored | {"limits": limits, "text_columns": text_columns})
 
 
 @dataclass(frozen=True)

@@ -47,6 +47,11 @@ def explain(classifier: "Classifier", text: str, label: str | None) -> Explanati
     if label is not None and label not in classifier.classes:
         raise InputError(f'"{label}" is not one of the classes: {", ".join(classifier.classes)}.')
     encoder, parts = classifier.encoder, classifier.parts
+    if not parts.explainable:
+        raise InputError(
+            "This classifier's scores cannot be traced to sentences. "
+            "Set model.kind to a network or to a linear model of n-grams, and train again."
+        )
     segmented = encoder.segment([text])
     document = encoder.vocabulary.encode(segmented)
     probabilities = classifier.decide(classifier.logits(document)[WHOLE]).probabilities[0]

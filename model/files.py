@@ -1,11 +1,12 @@
 """Writing files and folders so that they appear whole, or not at all."""
 
+import hashlib
 import json
 import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 
@@ -16,12 +17,33 @@ def replacing(target: Path, scratch: Path | None = None) -> Iterator[Path]:
     It lies in `scratch`, or beside the target.
     """
     target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".partial-", dir=scratch or target.parent) as folder:
-        new, old = Path(folder, target.name), Path(folder, f"{target.name}.old")
-        yield new
-        if new.is_dir() and target.is_dir():
-            shutil.move(target, old)
-        shutil.move(new, target)
+    with TemporaryDirectory(prefix=".partial-", dir=scratch or target.parent) as folder:
+        yield Path(folder, target.name)
+        # From another disk the move is a copy, which must be whole before the target is touched.
+        with TemporaryDirectory(prefix=".partial-", dir=target.parent) as beside:
+            new = Path(shutil.move(Path(folder, target.name), beside))
+            old = new.with_name(f"{target.name}.old")
+            try:
+                if new.is_dir() and target.is_dir():
+                    target.rename(old)
+                new.replace(target)
+            finally:
+                if old.exists() and not target.exists():
+                    old.rename(target)
+
+
+def digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def write_arrays(path: Path, arrays: dict[str, Any]) -> None:
+    """As safetensors, whose own `save_file` hides the file from other users, and hides OSError."""
+    from safetensors.numpy import save  # Brings in numpy, which the quickest commands do without.
+
+    # It takes any array for one in C's order.
+    in_order = {name: a if a.flags.c_contiguous else a.copy() for name, a in arrays.items()}
+    path.write_bytes(save(in_order))
 
 
 def write_json(path: Path, value: Any) -> None:

@@ -1,9 +1,9 @@
-"""Word n-grams as TF-IDF features. This module needs no torch."""
+"""Word n-grams as features. This module needs no torch."""
 
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 from numba import njit
@@ -13,6 +13,9 @@ from seqcnn.model.documents import UNKNOWN, Documents
 
 _MULTIPLIER, _SHIFT = np.uint64(0x9E3779B97F4A7C15), np.uint64(32)
 _EMPTY = -1
+
+Weighting = Literal["tfidf", "binary", "cosine"]
+"""tfidf is (1 + log count) * idf, and the others are 1. All but binary are scaled to length 1."""
 
 
 @dataclass(frozen=True)
@@ -31,16 +34,19 @@ class Ngrams:
     longest: int
     keys: Integers
     idf: Floats
+    weighting: Weighting = "tfidf"
 
     @classmethod
-    def learn(cls, documents: Documents, longest: int, most: int) -> Self:
+    def learn(
+        cls, documents: Documents, longest: int, most: int, weighting: Weighting = "tfidf"
+    ) -> Self:
         """The `most` commonest of the n-grams that stand in two or more documents."""
         keys = _distinct_keys(documents.ids, documents.token_offsets, longest)
         keys.sort()
         repeats, extra = np.unique_counts(keys[1:][keys[1:] == keys[:-1]])
         commonest = np.argsort(-extra, kind="stable")[:most]
         idf = 1 + np.log((len(documents) + 1) / (extra[commonest] + 2))
-        return cls(longest, repeats[commonest], idf.astype(np.float32))
+        return cls(longest, repeats[commonest], idf.astype(np.float32), weighting)
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -51,9 +57,12 @@ class Ngrams:
         return _find(keys.ravel(), self.keys, self._table).reshape(keys.shape)
 
     def features(self, documents: Documents) -> Features:
-        """Values are (1 + log count) * idf, scaled to length 1 in each document."""
         found = self.at_tokens(documents).ravel()
-        return Features(*_weigh(found, documents.token_offsets * self.longest, self.idf))
+        offsets, ids, values = _weigh(found, documents.token_offsets * self.longest, self.idf)
+        if self.weighting != "tfidf":
+            lengths = np.diff(offsets)
+            values[:] = 1 if self.weighting == "binary" else lengths.repeat(lengths) ** -0.5
+        return Features(offsets, ids, values)
 
     @cached_property
     def _table(self) -> Integers:

@@ -8,8 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from seqcnn.model.arrays import Integers, positions_in_rows, rows_of_values
+from seqcnn.model.arrays import pad_rows
+from seqcnn.model.documents import Batch, Documents
 from seqcnn.model.manifest import load_manifest
+from seqcnn.model.settings import NetworkSettings
 
 
 class OnnxInputs:
@@ -18,24 +20,27 @@ class OnnxInputs:
     def __init__(self, model: str | PathLike[str]) -> None:
         manifest, self._encoder = load_manifest(Path(model))
         self.classes: list[str] = manifest["classes"]
-        self._has_network = manifest["network"] is not None
+        self._network = manifest["network"] and NetworkSettings(**manifest["network"]["settings"])
 
     def __call__(self, texts: Sequence[str]) -> dict[str, NDArray[Any]]:
         """Padded to the longest text, so a very long one is best given alone."""
         documents, inputs = self._encoder.encode(texts), {}
-        if self._has_network:
+        if self._network:
             read = documents.take(np.arange(len(documents)), self._encoder.reading.limits)
-            sentences = _pad(read.ids.astype(np.int64), read.sentence_offsets, -1)
-            inputs["words"] = _pad(sentences, read.document_offsets, -1)
+            inputs["words"] = _padded_words(read, self._network)
         if self._encoder.ngrams is not None:
             features = self._encoder.ngrams.features(documents)
-            inputs["ngrams"] = _pad(features.ids.astype(np.int64), features.offsets, -1)
-            inputs["ngram_values"] = _pad(features.values, features.offsets, 0)
+            inputs["ngrams"] = pad_rows(features.ids.astype(np.int64), features.offsets, -1)
+            inputs["ngram_values"] = pad_rows(features.values, features.offsets, 0)
         return inputs
 
 
-def _pad(values: NDArray[Any], offsets: Integers, filler: int) -> NDArray[Any]:
-    shape = len(offsets) - 1, np.diff(offsets).max(initial=1), *values.shape[1:]
-    padded = np.full(shape, filler, values.dtype)
-    padded[rows_of_values(offsets), positions_in_rows(offsets)] = values
-    return padded
+def _padded_words(documents: Documents, settings: NetworkSettings) -> NDArray[Any]:
+    """[documents, sentences, words], where to all but the sequential CNN a text is one sentence."""
+    if settings.kind == "sequential_cnn":
+        sentences = pad_rows(documents.ids.astype(np.int64), documents.sentence_offsets, -1)
+        return pad_rows(sentences, documents.document_offsets, -1)
+    batch = Batch.of(documents)
+    count = settings.last_words if settings.kind == "word_gru" else len(batch.slots)
+    slots, offsets = batch.last_words(count)
+    return pad_rows(batch.words[slots].astype(np.int64), offsets, -1)[:, None]

@@ -7,6 +7,10 @@ its description and bounds, from which params.yaml is checked, commented and doc
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from seqcnn.model.kinds import Kind
+
+TRANSFORMER_HEADS = 2
+
 
 def setting(default: Any, description: str, **bounds: float) -> Any:
     """A dataclass field with a description, and bounds under pydantic's names (`ge`, `lt`...)."""
@@ -30,12 +34,17 @@ class ChannelSettings:
 
 @dataclass(frozen=True, kw_only=True)
 class NetworkSettings:
+    kind: Kind = setting(  # noqa: RUF009
+        "sequential_cnn", "Which model; also linear, kim_cnn, nbsvm_bi and others."
+    )
     ngrams: tuple[int, ...] = setting((1, 2, 3, 5), "Filter widths, in words.")
     feature_maps: int = setting(96, "Filters of each width.", ge=1)
     filter_penalty: float = setting(0.0, "Weight of the filters' squared norm in the loss.", ge=0)
     gru_size: int = setting(64, "Units in each direction of the GRU over the sentences.", ge=1)
+    gru_layers: int = setting(1, "Layers of it, each reading the states of the one below.", ge=1)
     bidirectional: bool = setting(True, "Read the sentences backwards as well.")
     mean_state: bool = setting(True, "Pass on the GRU's mean state beside its last states.")
+    memory_hops: int = setting(0, "Times that an attention memory reads the GRU's states.", ge=0)
     document_max: bool = setting(True, "Pass on each filter's best in the document, past the GRU.")
     maxout_units: int = setting(64, "Outputs of the maxout layer.", ge=1)
     maxout_pieces: int = setting(4, "Linear pieces of each maxout unit.", ge=1)
@@ -43,6 +52,14 @@ class NetworkSettings:
     pooled_dropout: float = dropout(0.3, "Dropout after max-pooling.")
     gru_dropout: float = dropout(0.3, "Dropout after the GRU.")
     maxout_dropout: float = dropout(0.0, "Dropout after the maxout layer.")
+    hidden_units: int = setting(128, "Of the feed-forward layer that ends other networks.", ge=1)
+    last_words: int = setting(
+        256, "What concatenated_vectors, word_gru, word_lstm and transformer read of a text.", ge=1
+    )
+    transformer_size: int = setting(
+        64, f"A multiple of its {TRANSFORMER_HEADS} heads.", ge=1, multiple_of=TRANSFORMER_HEADS
+    )
+    transformer_layers: int = setting(2, "Each is self-attention, then a feed-forward layer.", ge=1)
 
     def __post_init__(self) -> None:
         if not self.ngrams or min(self.ngrams) < 1:

@@ -1,27 +1,31 @@
-"""Training, with early stopping on dev."""
+"""Epochs of training, which stop early on dev and can be resumed.
+
+A step's random numbers follow from the seed, the epoch and the step alone. So a place in the
+schedule is all the random state that there is to save.
+"""
 
 import math
+import time
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, field
+from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
 
-from seqcnn.model.arrays import Flags, Floats, Integers
-from seqcnn.model.channels import ChannelOptimizer
-from seqcnn.model.devices import choose_precision
-from seqcnn.model.documents import UNKNOWN, Batch, Documents, Limits
+from seqcnn.model import ranks
+from seqcnn.model.arrays import Integers
+from seqcnn.model.checkpoints import Checkpoints
+from seqcnn.model.devices import to_arrays, to_tensors
+from seqcnn.model.documents import Documents, Limits
 from seqcnn.model.errors import InputError
-from seqcnn.model.network import SequentialCNN
+from seqcnn.model.networks.base import Network
 from seqcnn.model.objectives import Objective
 from seqcnn.model.settings import ChannelSettings, TrainSettings
+from seqcnn.model.updates import Targets, Updater
 
 _WARM_UP = 0.05
 """The share of all steps over which the linear schedule raises the rates."""
-
-Targets = Flags | Floats
-Progress = Callable[[Sequence[Integers], str], Iterable[Integers]]
 
 
 @dataclass(frozen=True)
@@ -42,137 +46,152 @@ class Epoch:
     dev_error: float
 
 
-@dataclass(frozen=True)
+@dataclass
 class History:
-    epochs: list[Epoch]
-    best: int
+    epochs: list[Epoch] = field(default_factory=list)
+    """Those that were scored on dev."""
+    best: int = 0
+
+
+@dataclass(frozen=True)
+class Supervision:
+    """Who is told how training goes, and where it is saved."""
+
+    say: Callable[[str], None] = lambda _: None
+    progress: Callable[[Sequence[int], str], Iterable[int]] = lambda steps, _: steps
+    checkpoints: Checkpoints | None = None
+    name: str = "network"
+    seconds_between_checkpoints: float = math.inf
 
 
 class Trainer:
-    """Draws dropout from torch's generator, which the caller seeds along with the weights."""
+    """Reseeds torch's generator, so a caller that needs it kept should fork it."""
 
     def __init__(
         self,
-        network: SequentialCNN,
+        network: Network,
         objective: Objective,
         channels: Sequence[ChannelSettings],
         settings: TrainSettings,
-        progress: Progress = lambda steps, _: steps,
+        supervision: Supervision | None = None,
     ) -> None:
-        self.network, self.objective, self.settings = network, objective, settings
-        self._progress = progress
-        self._device = network.convolution.filters.device
-        self._precision = choose_precision(settings.precision, self._device)
-        self._random = np.random.default_rng(settings.seed)
-        self._optimizer = _optimizer(network, settings)
-        self._channel_optimizers = list(map(ChannelOptimizer, network.channels, channels))
+        self.network, self._objective, self._settings = network, objective, settings
+        self._supervision = supervision or Supervision()
+        self._updater = Updater(network, objective, channels, settings)
+        self._history, self._best_weights = History(), dict[str, Any]()
+        self._epoch, self._step, self._loss = 1, 0, torch.zeros((), device=network.device)
 
-    def fit(
-        self, train: Examples, dev: Examples, report: Callable[[Epoch], None] = lambda _: None
-    ) -> History:
-        """Leaves the network with the weights of its best epoch on dev."""
-        epochs: list[Epoch] = []
-        best, weights = 0, {}
-        for number in range(1, self.settings.epochs + 1):
-            epochs.append(Epoch(number, self.train_epoch(train, number), *self._evaluate(dev)))
-            report(epochs[-1])
-            if self._latest_is_best(epochs, len(dev.rows)):
-                best = number
-                weights = {name: value.clone() for name, value in self.network.state_dict().items()}
-            elif number - best >= self.settings.patience:
-                break
-        self.network.load_state_dict(weights)
-        return History(epochs, best)
+    def fit(self, train: Examples, dev: Examples | None, last_epoch: int | None = None) -> History:
+        """Leaves the network with the weights of its best epoch on `dev`, or else of its last."""
+        self._resume()
+        history, settings = self._history, self._settings
+        while self._epoch <= min(last_epoch or settings.epochs, history.best + settings.patience):
+            number, loss = self._epoch, self._train_epoch(train)
+            if dev:
+                self._judge(Epoch(number, loss, *self._evaluate(dev)), len(dev.rows))
+            else:
+                history.best = number
+            self._epoch, self._step = number + 1, 0
+            self._loss.zero_()
+            self._save()
+        if self._best_weights:
+            self.network.load_state_dict(to_tensors(self._best_weights))
+        return history
 
-    def train_epoch(self, train: Examples, number: int) -> float:
-        """Returns the mean loss. `number` counts from 1, and places the epoch in the schedule."""
-        steps, loss = self._shuffle(len(train.rows)), torch.zeros((), device=self._device)
-        # Over many steps, a high rate lets rare words' vectors learn their documents by heart.
-        fitting = float(np.clip(4 / (len(steps) * self.settings.epochs), 0.0004, 0.006))
-        vector_rate = self.settings.vector_learning_rate or fitting
-        for step, chosen in enumerate(self._progress(steps, f"Epoch {number}")):
-            done = (number - 1 + (step + 0.5) / len(steps)) / self.settings.epochs
-            documents = train.documents.take(train.rows[chosen], train.limits)
-            loss += self._step(
-                documents, train.targets[chosen], self._rate_factor(done), vector_rate
+    def _train_epoch(self, train: Examples) -> float:
+        """Whatever is left of the current epoch. Returns its mean loss."""
+        settings, supervision = self._settings, self._supervision
+        batches, saved_at = self._shuffle(len(train.rows)), time.monotonic()
+        self.network.train()
+        for step in supervision.progress(range(self._step, len(batches)), f"Epoch {self._epoch}"):
+            self._loss += self._updater.step(
+                train.documents.take(train.rows[batches[step]], train.limits),
+                train.targets[batches[step]],
+                self._rates(len(batches)),
+                np.random.default_rng([settings.seed, self._epoch, 1 + step]),
             )
-        if not loss.isfinite():
+            self._step = step + 1
+            if time.monotonic() - saved_at > supervision.seconds_between_checkpoints:
+                self._save()
+                saved_at = time.monotonic()
+        if not self._loss.isfinite():
             raise InputError(
-                f"Training diverged in epoch {number}. "
+                f"Training diverged in epoch {self._epoch}. "
                 "Lower train.learning_rate and train.vector_learning_rate in params.yaml."
             )
-        return loss.item() / len(steps)
-
-    def _step(
-        self, documents: Documents, wanted: Targets, rate_factor: float, vector_rate: float
-    ) -> Tensor:
-        """One update. Returns its loss, which stays on the device."""
-        network, settings = self.network.train(), self.settings
-        dropped = self._random.random(len(documents.ids)) < settings.word_dropout
-        batch = Batch.of(replace(documents, ids=np.where(dropped, UNKNOWN, documents.ids)))
-        targets = torch.as_tensor(wanted, dtype=torch.float32, device=self._device)
-
-        self._optimizer.zero_grad()
-        vectors = network.look_up(batch)
-        loss, gradient = self._backward(vectors, batch, targets)
-        if settings.adversarial:
-            moved = vectors + _ascent(gradient, settings.adversarial)
-            gradient += self._backward(moved, batch, targets)[1]
-        if penalty := network.settings.filter_penalty:
-            filters = network.convolution.filters
-            assert filters.grad is not None
-            filters.grad.add_(filters.detach(), alpha=2 * penalty)
-
-        self._optimizer.param_groups[0]["lr"] = settings.learning_rate * rate_factor
-        self._optimizer.step()
-        gradients = gradient.split([channel.dim for channel in network.channels], 1)
-        for optimizer, part in zip(self._channel_optimizers, gradients, strict=True):
-            optimizer.step(batch.words, part, vector_rate * rate_factor)
-        return loss
-
-    def _backward(self, vectors: Tensor, batch: Batch, targets: Tensor) -> tuple[Tensor, Tensor]:
-        """Adds to the weights' gradients, and returns the loss and the gradient of `vectors`."""
-        vectors = vectors.detach().requires_grad_()
-        loss = self.objective.loss(self.network(vectors, batch, self._precision), targets)
-        loss.backward()
-        assert vectors.grad is not None
-        return loss.detach(), vectors.grad
-
-    def _latest_is_best(self, epochs: list[Epoch], documents: int) -> bool:
-        """As the rates fall, a later epoch is better, unless dev denies it beyond its noise."""
-        if self.settings.monitor == "loss":
-            return not any(epoch.dev_loss < epochs[-1].dev_loss for epoch in epochs)
-        lowest = min(epoch.dev_error for epoch in epochs)
-        noise = math.sqrt(lowest * (1 - lowest) / documents) + 1 / documents
-        return epochs[-1].dev_error <= lowest + noise * (self.settings.schedule == "linear")
+        return self._loss.item() / len(batches)
 
     def _shuffle(self, examples: int) -> Sequence[Integers]:
-        """One epoch's batches."""
-        steps = math.ceil(examples / self.settings.batch_size)
-        passes = range(math.ceil(self.settings.min_epoch_steps / steps))
-        orders = (self._random.permutation(examples) for _ in passes)
+        """The current epoch's batches."""
+        settings = self._settings
+        random = np.random.default_rng([settings.seed, self._epoch])
+        steps = math.ceil(examples / settings.batch_size)
+        if steps > settings.max_epoch_steps:
+            shape = settings.max_epoch_steps, settings.batch_size
+            return list(random.choice(examples, shape, replace=False))
+        passes = range(math.ceil(settings.min_epoch_steps / steps))
+        orders = (random.permutation(examples) for _ in passes)
         batches = [batch for order in orders for batch in np.array_split(order, steps)]
-        return batches[: self.settings.max_epoch_steps]
+        return batches[: settings.max_epoch_steps]
 
-    def _rate_factor(self, done: float) -> float:
-        if self.settings.schedule == "constant":
-            return 1.0
-        return min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
+    def _rates(self, epoch_steps: int) -> tuple[float, float]:
+        """The current step's, for the weights and for the word vectors."""
+        settings = self._settings
+        done = (self._epoch - 1 + (self._step + 0.5) / epoch_steps) / settings.epochs
+        linear = min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
+        factor = linear if settings.schedule == "linear" else 1.0
+        # Over many steps, a high rate lets rare words' vectors learn their documents by heart.
+        fitting = min(max(4 / (epoch_steps * settings.epochs), 0.0004), 0.006)
+        return factor * settings.learning_rate, factor * (settings.vector_learning_rate or fitting)
 
     def _evaluate(self, dev: Examples) -> tuple[float, float]:
-        logits = self.network.score(dev.documents, dev.rows, dev.limits, self._precision)
-        targets = torch.tensor(dev.targets, dtype=torch.float32)
-        return self.objective.loss(logits, targets).item(), self.objective.error(logits, targets)
+        """The loss and the error."""
+        own, targets = ranks.own_share(), torch.tensor(dev.targets, dtype=torch.float32)
+        logits = torch.zeros_like(targets)
+        if len(rows := dev.rows[own]):
+            precision = self._updater.precision
+            logits[own] = self.network.score(dev.documents, rows, dev.limits, precision)
+        ranks.add_up([logits])
+        return self._objective.loss(logits, targets).item(), self._objective.error(logits, targets)
 
+    def _judge(self, latest: Epoch, documents: int) -> None:
+        """As the rates fall, a later epoch is better, unless dev denies it beyond its noise."""
+        epochs = self._history.epochs
+        epochs.append(latest)
+        self._supervision.say(
+            f"Epoch {latest.epoch}: train loss {latest.train_loss:.3f}, "
+            f"dev loss {latest.dev_loss:.3f}, dev error {latest.dev_error:.2%}"
+        )
+        if self._settings.monitor == "loss":
+            is_best = not any(epoch.dev_loss < latest.dev_loss for epoch in epochs)
+        else:
+            lowest = min(epoch.dev_error for epoch in epochs)
+            noise = math.sqrt(lowest * (1 - lowest) / documents) + 1 / documents
+            is_best = latest.dev_error <= lowest + noise * (self._settings.schedule == "linear")
+        if is_best:
+            weights = to_arrays(self.network.state_dict())
+            self._history.best = latest.epoch
+            self._best_weights = {name: array.copy() for name, array in weights.items()}
 
-def _optimizer(network: SequentialCNN, settings: TrainSettings) -> torch.optim.Optimizer:
-    weights, decay = network.parameters(), settings.weight_decay
-    if settings.optimizer == "adamw":
-        return torch.optim.AdamW(weights, weight_decay=decay, fused=True)
-    return torch.optim.RMSprop(weights, alpha=0.9, weight_decay=decay, foreach=True)
+    def _save(self) -> None:
+        if checkpoints := self._supervision.checkpoints:
+            state = {
+                "place": (self._epoch, self._step, self._loss.item()),
+                "history": asdict(self._history),
+                "best_weights": self._best_weights,
+                "updater": self._updater.state(),
+            }
+            checkpoints.save(self._supervision.name, state)
 
-
-def _ascent(gradient: Tensor, distance: float) -> Tensor:
-    """Each word's move along its gradient: `distance`, or less where the gradient is weak."""
-    norms = torch.linalg.vector_norm(gradient, dim=1, keepdim=True)
-    return gradient * (distance / (norms.maximum(norms.mean()) + 1e-20))
+    def _resume(self) -> None:
+        checkpoints, name = self._supervision.checkpoints, self._supervision.name
+        if checkpoints and (state := checkpoints.load(name)):
+            self._epoch, self._step, loss = state["place"]
+            self._loss.fill_(loss)
+            epochs = [Epoch(**epoch) for epoch in state["history"]["epochs"]]
+            self._history = History(epochs, state["history"]["best"])
+            self._best_weights = state["best_weights"]
+            self._updater.restore(state["updater"])
+            self._supervision.say(
+                f"Resuming the {name} after {self._epoch - 1} epochs and {self._step} steps"
+            )

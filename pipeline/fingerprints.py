@@ -29,8 +29,12 @@ def source_fingerprint(source: str) -> str:
     path = Path(source)
     if not path.exists():
         return next((found.version for found in metadata.distributions(name=source)), "")
-    stats = [file.stat() for file in (path, *path.rglob("*")) if file.is_file()]
+    stats = [file.stat() for file in files_in(path)]
     return f"{sum(s.st_size for s in stats)} bytes, {max((s.st_mtime for s in stats), default=0)}"
+
+
+def files_in(path: Path) -> list[Path]:
+    return sorted(file for file in (path, *path.rglob("*")) if file.is_file())
 
 
 @cache

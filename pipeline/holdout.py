@@ -7,7 +7,14 @@ import numpy as np
 from scipy.sparse import coo_array, csr_array
 from scipy.sparse.csgraph import connected_components
 
-from seqcnn.model.arrays import Flags, Floats, Integers, rows_of_values
+from seqcnn.model.arrays import (
+    Flags,
+    Floats,
+    Integers,
+    offsets_of,
+    positions_in_rows,
+    rows_of_values,
+)
 from seqcnn.model.errors import InputError
 from seqcnn.pipeline.params import Split
 
@@ -36,6 +43,14 @@ class Strata:
         rarest = np.full(labels.shape[0], labels.shape[1])
         np.minimum.at(rarest, rows_of_values(labels.indptr), by_rarity[labels.indices])
         return cls(digests, connected_components(graph, directed=False)[1][texts], rarest)
+
+    def balance(self, settings: Split) -> Flags:
+        """A random sample of each stratum, as large as the smallest one."""
+        order = np.lexsort((_uniform(self.digests, [settings.seed, 2]), self.strata))
+        sizes = np.unique(self.strata, return_counts=True)[1]
+        kept = np.zeros(len(order), bool)
+        kept[order] = positions_in_rows(offsets_of(sizes)) < sizes.min()
+        return kept
 
     def hold_out(self, split: str, among: Flags, settings: Split) -> Flags:
         """The documents for dev or for test, from `among` those that are still free."""

@@ -10,12 +10,14 @@ from seqcnn.model.arrays import Flags
 from seqcnn.model.classifier import Classifier
 from seqcnn.model.segmenter import Segmenter
 from seqcnn.model.trainer import Examples
-from seqcnn.pipeline.fitting import Recipe, reading_for
+from seqcnn.pipeline import language_modelling
+from seqcnn.pipeline.fitting import Recipe
 from seqcnn.pipeline.glove import learn_vectors
 from seqcnn.pipeline.holdout import Strata
 from seqcnn.pipeline.lexicon import Lexicon
+from seqcnn.pipeline.material import Material, reading_for
 from seqcnn.pipeline.padding import choose_limits
-from seqcnn.pipeline.params import Params
+from seqcnn.pipeline.params import CORPUS_GLOVE, LANGUAGE_MODEL, Params
 from seqcnn.pipeline.records import digests, mend
 from seqcnn.pipeline.scripts import check_language
 from seqcnn.pipeline.word_counts import count_words
@@ -35,11 +37,16 @@ def fit_in_memory(
     shards = map(Segmenter(language, params.segment.pipeline), batches)
     counts, parts = count_words({"train": shards, "unlabeled": []}, lowercase)
     glove, _ = learn_vectors([parts["train"]], counts, params.glove, worker_count(params.runtime))
-    lexicon = Lexicon.build(counts, glove, params.channels, lowercase)
+    own = {CORPUS_GLOVE: glove}
+    if params.language_model.enabled:
+        seen, unseen = ((parts["train"], np.flatnonzero(rows)) for rows in (~held, held))
+        own[LANGUAGE_MODEL] = language_modelling.learn([seen], unseen, counts, params).vectors
+    lexicon = Lexicon.build(counts, own, params.channels, lowercase)
     documents = replace(parts["train"], renumbering=lexicon.renumbering)
     limits = choose_limits(documents, params.padding)
     reading = reading_for(params, limits)
 
     train = Examples(documents, np.flatnonzero(~held), targets[~held], limits)
     dev = Examples(documents, np.flatnonzero(held), targets[held], reading.limits)
-    return Recipe(params, lexicon, train, dev).fit(classes, reading, parts["unlabeled"]).classifier
+    material = Material(lexicon, reading, classes, train, dev, parts["unlabeled"])
+    return Recipe(params, material).fit().classifier

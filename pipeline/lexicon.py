@@ -7,13 +7,13 @@ from typing import Self
 
 import numpy as np
 import pyarrow as pa
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file
 
 from seqcnn.model.arrays import Floats, Integers
-from seqcnn.model.files import read_json, write_json
+from seqcnn.model.files import read_json, write_arrays, write_json
 from seqcnn.model.vocabulary import Vocabulary, fold
 from seqcnn.pipeline.console import progress
-from seqcnn.pipeline.params import CORPUS_GLOVE, Channel
+from seqcnn.pipeline.params import Channel
 from seqcnn.pipeline.word_counts import WordCounts
 from seqcnn.pipeline.word_vectors import WordVectors, read_pretrained
 
@@ -33,17 +33,16 @@ class Lexicon:
     def build(
         cls,
         counts: WordCounts,
-        glove: WordVectors,
+        own: Mapping[str, WordVectors],
         channels: Mapping[str, Channel],
         lowercase: bool,
     ) -> Self:
         """A pretrained channel brings words that the corpus lacks, so new texts profit from them.
 
-        A word that no channel has is kept if it occurs twice, for the linear model.
+        `own` has the vectors that were learnt from the corpus, by source. A word that no channel
+        has is kept if it occurs twice, for the linear model.
         """
-        sources = [
-            _read(c, glove, lowercase) for c in progress(channels.values(), "Reading vectors")
-        ]
+        sources = [_read(c, own, lowercase) for c in progress(channels.values(), "Reading vectors")]
         words = counts.at_least(2) + [word for source in sources for word in source.words]
         vocabulary = Vocabulary(list(dict.fromkeys(words)), lowercase)
         tables = {}
@@ -63,7 +62,7 @@ class Lexicon:
         arrays: dict[str, np.ndarray] = {"renumbering": self.renumbering}
         for name, (table, rows) in self.channels.items():
             arrays |= {f"{name}.table": table, f"{name}.rows": rows}
-        save_file(arrays, folder / _ARRAYS)
+        write_arrays(folder / _ARRAYS, arrays)
         write_json(
             folder / _WORDS,
             {
@@ -82,9 +81,8 @@ class Lexicon:
         return cls(Vocabulary(stored["words"], stored["lowercase"]), arrays["renumbering"], tables)
 
 
-def _read(channel: Channel, glove: WordVectors, lowercase: bool) -> WordVectors:
-    own = channel.source == CORPUS_GLOVE
-    source = glove if own else read_pretrained(channel.source, channel.max_words)
+def _read(channel: Channel, own: Mapping[str, WordVectors], lowercase: bool) -> WordVectors:
+    source = own.get(channel.source) or read_pretrained(channel.source, channel.max_words)
     # Of `Apple` and `apple`, take the one that is spelled as the word is, or else the commoner.
     rows: dict[str, int] = {}
     for row, word in enumerate(

@@ -42,6 +42,11 @@ class Decisions(Predictions):
             )
         return {"error": error, "macro_f1": macro_f1}
 
+    def tallies(self) -> Integers:
+        """[2, documents]: the two sums that micro-F1 is the ratio of."""
+        hits, labels = (counts.sum(0) for counts in self._hits_and_labels)
+        return np.stack([2 * hits, labels + self.unknown])
+
     @cached_property
     def wrong(self) -> Flags:
         """[documents]"""

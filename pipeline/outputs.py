@@ -1,16 +1,24 @@
-"""A stage's outputs, which all appear when it succeeds, and none when it fails."""
+"""A stage's outputs, which all appear when it succeeds, and its checkpoints, which then go."""
 
-from collections.abc import Iterator
+import shutil
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from seqcnn.model.files import replacing
 from seqcnn.pipeline import paths
+from seqcnn.pipeline.console import say
+
+if TYPE_CHECKING:
+    from seqcnn.model.checkpoints import Checkpoints
 
 
 class Outputs:
-    def __init__(self, stack: ExitStack) -> None:
-        self._stack = stack
+    def __init__(self, stack: ExitStack, stage: str, identity: Callable[[], str]) -> None:
+        self._stack, self._identity = stack, identity
+        self._checkpoints = (paths.CHECKPOINTS / stage).absolute()
 
     def file(self, target: Path) -> Path:
         """Where to write the file that becomes `target`."""
@@ -22,9 +30,23 @@ class Outputs:
         folder.mkdir()
         return folder
 
+    @cached_property
+    def checkpoints(self) -> "Checkpoints":
+        """Those of earlier tries with the same params, inputs and code. All others are deleted."""
+        from seqcnn.model.checkpoints import Checkpoints  # The quickest stages need no numpy.
+
+        folder = self._checkpoints / self._identity()
+        for other in set(self._checkpoints.glob("*")) - {folder}:
+            shutil.rmtree(other, ignore_errors=True)
+        return Checkpoints(folder, say)
+
+    def forget_checkpoints(self) -> None:
+        shutil.rmtree(self._checkpoints, ignore_errors=True)
+
 
 @contextmanager
-def staged_outputs() -> Iterator[Outputs]:
+def staged_outputs(stage: str, identity: Callable[[], str]) -> Iterator[Outputs]:
     paths.SCRATCH.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
-        yield Outputs(stack)
+        yield (outputs := Outputs(stack, stage, identity))
+    outputs.forget_checkpoints()

@@ -4,11 +4,13 @@ import re
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
+from seqcnn.model.kinds import Kind
 from seqcnn.model.settings import ChannelSettings, NetworkSettings, TrainSettings, setting
 
 SPLITS = ("train", "dev", "test", "unlabeled")
-CORPUS_GLOVE = "glove"
-"""The source of the channel that the glove stage trains."""
+CORPUS_GLOVE, LANGUAGE_MODEL = "glove", "language_model"
+OWN_SOURCES = {CORPUS_GLOVE, LANGUAGE_MODEL}
+"""The sources of channels that the stages of these names train."""
 
 
 def split_of(file_key: str) -> str:
@@ -66,6 +68,7 @@ class Split:
         0.2, "The share of the rest to hold out if there is no dev file.", gt=0, lt=1
     )
     max_dev: int = setting(2500, "The most documents to hold out as dev.", ge=1)
+    balance: bool = setting(False, "First cut each class of the train file down to the smallest.")
     seed: int = setting(0, "Seeds both splits.", ge=0, lt=2**32)
 
 
@@ -94,9 +97,23 @@ class Glove:
 
 
 @dataclass(frozen=True, kw_only=True)
+class LanguageModel:
+    enabled: bool = setting(False, "True trains it.")
+    context: int = setting(3, "Words from which it predicts the next.", ge=1, le=64)
+    dim: int = setting(96, "The size of a word vector.", ge=1, le=4096)
+    hidden_units: int = setting(192, "Of its one hidden layer.", ge=4)
+    max_words: int = setting(10_000, "All but this many of the commonest count as one.", ge=2)
+    epochs: int = setting(4, "The best one on dev is kept.", ge=1)
+    max_epoch_words: int = setting(
+        1_000_000, "Of a larger corpus, an epoch samples this many.", ge=1
+    )
+    seed: int = setting(0, "Seeds the weights and the order of words.", ge=0, lt=2**32)
+
+
+@dataclass(frozen=True, kw_only=True)
 class Channel(ChannelSettings):
     source: str = setting(
-        CORPUS_GLOVE, "glove; a GloVe, word2vec or fastText text file; or a spaCy model."
+        CORPUS_GLOVE, "glove, language_model, a spaCy model, or a text file of word vectors."
     )
     max_words: int = setting(120_000, "Take only the source's commonest words.", ge=1)
     whiten: float | None = setting(
@@ -127,11 +144,26 @@ class Linear:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Model(NetworkSettings):
-    kind: Literal["sequential_cnn", "linear"] = setting(
-        "sequential_cnn", "linear leaves out the network."
+class Classic:
+    max_words: int = setting(10_000, "The commonest, for trees, topics and drawn lexicons.", ge=1)
+    trees: int = setting(100, "Of bow_forest.", ge=1)
+    topics: int = setting(50, "Of lda.", ge=2)
+    paragraph_dim: int = setting(100, "The size of a paragraph vector.", ge=1, le=4096)
+    paragraph_epochs: int = setting(6, "Passes over the text that teach them.", ge=1)
+    lexicons: tuple[str, ...] = setting(
+        (), "Files with a word on each line. With none, each class gets a lexicon from its texts."
     )
-    blend: bool = setting(True, "False leaves out the linear model.")
+    lexicon_words: int = setting(500, "The most words of such a lexicon.", ge=1)
+    negations: tuple[str, ...] = setting(("no",), "One feature is whether a text has any of these.")
+    pronouns: tuple[str, ...] = setting(
+        ("I", "me", "my", "we", "us", "our", "you", "your"), "Another is their count."
+    )
+    hidden_units: int = setting(16, "Of features_hidden.", ge=1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Model(NetworkSettings):
+    blend: bool = setting(True, "False leaves out the linear model that a network is blended with.")
     cut_predictions: bool = setting(False, "Apply the padding sizes when predicting too.")
 
 
@@ -148,9 +180,21 @@ class Train(TrainSettings):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Compare:
+    kinds: tuple[Kind, ...] = setting((), "Values of model.kind, such as [nbsvm_bi, kim_cnn].")
+
+    def __post_init__(self) -> None:
+        if len(set(self.kinds)) < len(self.kinds):
+            raise ValueError("kinds must list each kind only once")
+
+
+@dataclass(frozen=True, kw_only=True)
 class Runtime:
     workers: int | None = setting(None, "Processes or threads; null uses every core.", ge=1)
     device: Literal["auto", "cpu", "cuda", "mps"] = setting("auto", "Where the network trains.")
+    checkpoint_seconds: float = setting(
+        120.0, "Training is saved this often within an epoch.", ge=0
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -162,13 +206,20 @@ class Params:
     segment: Segment = field(metadata={"description": "Sentences and tokens."})
     vocabulary: Vocabulary = field(metadata={"description": "Words."})
     glove: Glove = field(metadata={"description": "Word vectors learnt from the corpus."})
+    language_model: LanguageModel = field(metadata={"description": "A model of the next word."})
     channels: dict[str, Channel] = field(
         metadata={"description": "The word vectors that the network reads, under names you choose."}
     )
     padding: Padding = field(metadata={"description": "How much of a document training reads."})
     linear: Linear = field(metadata={"description": "The linear model over n-grams."})
+    classic: Classic = field(
+        metadata={"description": "The kinds that are neither networks nor linear in n-grams."}
+    )
     model: Model = field(metadata={"description": "The classifier."})
     train: Train = field(metadata={"description": "How the network learns."})
+    compare: Compare = field(
+        metadata={"description": "Other models to train, and to set side by side."}
+    )
     runtime: Runtime = setting(Runtime(), "Where work runs. A change here reruns nothing.")
 
     __pydantic_config__: ClassVar = {"allow_inf_nan": False}
@@ -176,3 +227,6 @@ class Params:
     def __post_init__(self) -> None:
         if not self.channels:
             raise ValueError("channels needs at least one entry, such as `corpus: {source: glove}`")
+        sources = {channel.source for channel in self.channels.values()}
+        if LANGUAGE_MODEL in sources and not self.language_model.enabled:
+            raise ValueError("a channel from the language model needs language_model.enabled: true")

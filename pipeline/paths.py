@@ -15,12 +15,17 @@ GLOVE = VECTORS / "glove.arrow"
 DEV_LOGITS = Path("data/dev_logits.safetensors")
 CHANNELS = Path("data/channels")
 PADDING = Path("data/padding.json")
+LANGUAGE_MODEL = Path("data/language_model")
+LANGUAGE_MODEL_VECTORS = LANGUAGE_MODEL / "vectors.arrow"
+CANDIDATES = Path("data/candidates")
+CHECKPOINTS = Path("data/.checkpoints")
 SCRATCH = Path("data/.scratch")
 
 CLASSIFIER = Path("output/classifier")
 SUSPECTS = Path("output/suspect_labels.csv")
 REPORT = Path("output/report.html")
 METRICS = Path("output/metrics.json")
+COMPARISON = Path("output/comparison.json")
 PLOTS = Path("output/plots")
 HISTOGRAMS = {size: PLOTS / f"{size}.json" for size in ("sentences", "words")}
 

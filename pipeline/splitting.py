@@ -45,9 +45,15 @@ def divide(tables: dict[str, pa.Table], settings: Split, corpus: Corpus) -> Divi
     )
 
     parts = {split: Rows(split, np.ones(len(digests.get(split, ())), bool)) for split in SPLITS}
+    if settings.balance:
+        parts["train"] = Rows("train", kept := strata.balance(settings))
+        notes.append(f"Documents of the larger classes, left out for balance: {(~kept).sum():,}")
     if "test" not in tables:
         held = strata.hold_out("test", parts["train"].chosen, settings)
-        parts |= {"train": Rows("train", ~held), "test": Rows("train", held)}
+        parts |= {
+            "train": Rows("train", parts["train"].chosen & ~held),
+            "test": Rows("train", held),
+        }
     splits = {split: parts[split] for split in ("train", "dev", "test")}
     if "dev" not in tables:
         held = strata.hold_out("dev", parts["train"].chosen, settings)

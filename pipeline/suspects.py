@@ -7,11 +7,11 @@ import torch
 
 from seqcnn.model.arrays import Flags, Floats, Integers
 from seqcnn.model.blend import LINEAR, Blend
-from seqcnn.model.classifier import Parts
 from seqcnn.model.documents import NO_LIMITS, Documents
 from seqcnn.model.objectives import AnyLabels, objective_for
+from seqcnn.model.parts import Parts
+from seqcnn.pipeline.classic.linear import fit_linear
 from seqcnn.pipeline.console import progress
-from seqcnn.pipeline.linear_fitting import fit_linear
 from seqcnn.pipeline.params import Linear
 
 _FOLDS, _ENOUGH_TO_CALIBRATE = 3, 20_000

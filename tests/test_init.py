@@ -1,5 +1,7 @@
 import http.server
+import json
 import threading
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -7,7 +9,8 @@ from corpora import reviews, write_csv
 from workspaces import run, run_stages, seqcnn_command
 
 from seqcnn import InputError
-from seqcnn.pipeline import params_file, workspace
+from seqcnn.pipeline import params_file, paths, workspace
+from seqcnn.pipeline.labelled import Labelled
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -95,3 +98,28 @@ def test_a_workspace_reports_nothing_is_never_overwritten_and_fetches_a_url(here
     )
     server.shutdown()
     server.server_close()
+
+
+def test_the_yelp_preset_balances_funny_reviews_against_those_with_no_vote(here, monkeypatch):
+    votes = {"odd": [3, 12, 1, 2], "good": [0], "bad": [0]}
+    with Path("review.json").open("w") as file:
+        for n, row in enumerate(reviews(1200)):
+            funny = votes[row["label"]][n % len(votes[row["label"]])]
+            review = {"review_id": f"r{n}", "user_id": "u", "business_id": "b", "stars": 4.0}
+            review |= {"useful": n % 3, "funny": funny, "cool": 0, "text": row["text"]}
+            print(json.dumps(review | {"date": "2018-07-07 22:09:11"}), file=file)
+    small = "--set", "glove.dim=16", "--set", "train.epochs=40"
+    assert (
+        seqcnn_command("init", "w", "--preset", "yelp-paper", "--train", "review.json", *small) == 0
+    )
+    monkeypatch.chdir("w")
+    run_stages()
+
+    account = json.loads(Path("data/ingested/train/account.json").read_text())
+    assert account["dropped"]["left out by corpus.labels"] > 150
+    assert account["classes"]["not funny"] > 3 * account["classes"]["funny"]
+    splits = [Labelled.open(paths.labels(split)) for split in ("train", "dev", "test")]
+    kept = Counter(label for split in splits for [label] in split.labels.to_pylist())
+    assert kept == dict.fromkeys(["funny", "not funny"], account["classes"]["funny"])
+    assert splits[0].ids[0].as_py().startswith("r")
+    assert json.loads(Path("output/metrics.json").read_text())["test"]["error"] < 0.2

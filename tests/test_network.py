@@ -6,10 +6,10 @@ import torch
 from corpora import documents_of, random_ids
 from torch.nn import functional
 
-from seqcnn.model import convolution, recurrence
-from seqcnn.model.channels import Channel
 from seqcnn.model.documents import NO_LIMITS, Batch, Documents, Limits
-from seqcnn.model.network import SequentialCNN
+from seqcnn.model.networks import convolution, recurrence
+from seqcnn.model.networks.channels import Channel
+from seqcnn.model.networks.sequential import SequentialCNN
 from seqcnn.model.settings import NetworkSettings
 
 WORDS = 20

@@ -80,3 +80,23 @@ def test_bad_input_gets_one_line_and_spoils_nothing(model, capsys, content, argu
     [line] = capsys.readouterr().err.splitlines()
     assert message in line
     assert {path.name: path.read_text() for path in Path().iterdir()} == before
+
+
+@pytest.mark.parametrize("block_rows", [7, 1000])
+def test_similar_lists_the_nearest_documents(model, classifier, capsys, monkeypatch, block_rows):
+    monkeypatch.setattr(records, "_BLOCK_ROWS", block_rows)
+    rows = reviews(42, 5)
+    write_csv("old.csv", [{"id": "blank", "text": "<br>", "label": ""}, *rows])
+    queries = [rows[30]["text"], "A boring and clumsy film."]
+    assert seqcnn_command("similar", model, "old.csv", *queries, "--top", 3) == 0
+    found = list(csv.DictReader(io.StringIO(capsys.readouterr().out)))
+    likeness = classifier.embed(queries) @ classifier.embed([row["text"] for row in rows]).T
+    nearest = (-likeness).argsort(1)[:, :3]
+    assert [(row["query"], row["rank"]) for row in found] == [(q, r) for q in "12" for r in "123"]
+    assert [(row["id"], row["text"]) for row in found] == [
+        (rows[n]["id"], rows[n]["text"]) for n in nearest.ravel()
+    ]
+    assert (found[0]["id"], float(found[0]["similarity"])) == ("0030", pytest.approx(1, abs=1e-5))
+    assert rows[nearest[1, 0]]["label"] == "bad"
+    assert seqcnn_command("similar", model, "old.csv", "Fine", " ") == 1
+    assert "Text 2 has no words" in capsys.readouterr().err

@@ -4,9 +4,9 @@ import torch
 from corpora import documents_of
 
 from seqcnn import InputError
-from seqcnn.model.channels import Channel
 from seqcnn.model.documents import NO_LIMITS
-from seqcnn.model.network import SequentialCNN
+from seqcnn.model.networks.channels import Channel
+from seqcnn.model.networks.sequential import SequentialCNN
 from seqcnn.model.objectives import OneClass
 from seqcnn.model.settings import ChannelSettings, NetworkSettings, TrainSettings
 from seqcnn.model.trainer import Examples, Trainer

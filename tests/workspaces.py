@@ -14,7 +14,10 @@ from seqcnn.pipeline.commands import environment
 from seqcnn.pipeline.runner import run_stage
 
 ROOT = Path(__file__).parent.parent
-STAGES = "check ingest split segment vocabulary glove channels padding audit train evaluate".split()
+STAGES = [
+    *("check", "ingest", "split", "segment", "vocabulary", "glove", "language_model", "channels"),
+    *("padding", "audit", "train", "candidate", "compare", "evaluate"),
+]
 SMALL = [
     *("glove.dim=16", "glove.epochs=2", "model.feature_maps=12", "model.gru_size=8"),
     *("train.epochs=2", "train.min_epoch_steps=60", "train.learning_rate=0.01"),
@@ -35,9 +38,10 @@ def write_params(*assignments):
 
 def run_stages(first="check", last="evaluate"):
     for stage in STAGES[STAGES.index(first) : STAGES.index(last) + 1]:
-        keys = [[key] for key in params_file.load().corpus.files] if stage == "ingest" else [[]]
-        for key in keys:
-            run_stage(stage, *key)
+        params = params_file.load()
+        keys = {"ingest": params.corpus.files, "candidate": params.compare.kinds}
+        for key in keys.get(stage, [None]):
+            run_stage(stage, key)
 
 
 def seqcnn_command(*arguments):

@@ -64,14 +64,16 @@ def mistakes(classifier: Classifier, decisions: Decisions, test: Labelled) -> Ro
     wrong = np.flatnonzero(decisions.wrong)
     wrong = wrong[np.argsort(-decisions.confidence[wrong], kind="stable")[:_MISTAKES]]
     for row, text in zip(wrong, read_texts(test.part, test.rows[wrong]), strict=True):
-        explanation = classifier.explain("\n\n".join(paragraphs(text)))
+        clean = "\n\n".join(paragraphs(text))
+        explanation = classifier.explain(clean) if classifier.parts.explainable else None
         yield {
             "id": test.ids[row].as_py(),
             "actual": test.labels[row].as_py(),
             "given": list(compress(classifier.classes, decisions.given[row])),
             "confidence": decisions.confidence[row],
-            "explained": explanation.label,
-            "sentences": _excerpt(explanation.sentences),
+            "text": clean,
+            "explanation": explanation,
+            "sentences": explanation and _excerpt(explanation.sentences),
         }
 
 

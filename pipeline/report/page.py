@@ -10,7 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from seqcnn.model.blend import WHOLE
 from seqcnn.model.classifier import Classifier
 from seqcnn.model.files import read_json
-from seqcnn.pipeline import paths
+from seqcnn.pipeline import comparison, paths
 from seqcnn.pipeline.labelled import Labelled
 from seqcnn.pipeline.metrics import Decisions
 from seqcnn.pipeline.report import charts, findings
@@ -32,6 +32,7 @@ def render_report(classifier: Classifier, systems: Mapping[str, Decisions], test
         classifier=classifier,
         summary=whole.summary(),
         systems={name: (decisions, decisions.intervals()) for name, decisions in systems.items()},
+        comparison=(comparison.HEADER, list(comparison.rows(read_json(paths.COMPARISON)))),
         classes=findings.class_scores(whole, classes),
         confusion=charts.confusion(matrix, classes),
         confused=findings.most_confused(matrix, classes),

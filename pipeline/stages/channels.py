@@ -5,14 +5,16 @@ from seqcnn.pipeline import paths
 from seqcnn.pipeline.console import say
 from seqcnn.pipeline.lexicon import Lexicon
 from seqcnn.pipeline.outputs import Outputs
-from seqcnn.pipeline.params import Params
+from seqcnn.pipeline.params import CORPUS_GLOVE, LANGUAGE_MODEL, Params
 from seqcnn.pipeline.word_counts import WordCounts
 from seqcnn.pipeline.word_vectors import WordVectors
 
 
 def run(params: Params, outputs: Outputs) -> None:
-    counts, glove = WordCounts.open(paths.WORD_COUNTS), WordVectors.open(paths.GLOVE)
-    lexicon = Lexicon.build(counts, glove, params.channels, params.vocabulary.lowercase)
+    counts, own = WordCounts.open(paths.WORD_COUNTS), {CORPUS_GLOVE: WordVectors.open(paths.GLOVE)}
+    if paths.LANGUAGE_MODEL_VECTORS.exists():
+        own[LANGUAGE_MODEL] = WordVectors.open(paths.LANGUAGE_MODEL_VECTORS)
+    lexicon = Lexicon.build(counts, own, params.channels, params.vocabulary.lowercase)
     coverage = {name: lexicon.coverage(counts, name) for name in lexicon.channels}
 
     folder = outputs.folder(paths.CHANNELS)

@@ -1,40 +1,41 @@
 """Runs first and every time: params and files are checked, and each stage gets a fingerprint.
 
 A stage depends on its fingerprint, so it reruns when its installed code changes. The fingerprint
-also has the params of `corpus` that the stage reads: DVC could watch those only as the whole
-section, or by failing wherever a user leaves one out.
+also has params that DVC could watch only as a whole section, or by failing wherever a user leaves
+one out.
 """
 
 import pkgutil
 import shutil
 from pathlib import Path
 
+from seqcnn.model.errors import InputError, require
 from seqcnn.model.files import write_json
 from seqcnn.pipeline import paths, stages
 from seqcnn.pipeline.corpus_files import check_files
 from seqcnn.pipeline.downloads import download
-from seqcnn.pipeline.fingerprints import code_fingerprint, source_fingerprint
+from seqcnn.pipeline.graph import Stage
 from seqcnn.pipeline.outputs import Outputs
-from seqcnn.pipeline.params import CORPUS_GLOVE, Params
+from seqcnn.pipeline.params import Params
 
 
 def run(params: Params, outputs: Outputs) -> None:
-    corpus, pipeline = params.corpus, params.segment.pipeline
+    corpus, kinds = params.corpus, params.compare.kinds
     check_files(corpus)
     for name, url in corpus.downloads.items():
         if name in corpus.files.values() and not Path(name).exists():
             download(url, Path(name))
+    for name in params.classic.lexicons:
+        if not Path(name).is_file():
+            raise InputError(f"{name} does not exist. Correct classic.lexicons in params.yaml.")
+    if "paragraph_vectors" in (params.model.kind, *kinds):
+        require("gensim", "The kind paragraph_vectors")
 
-    pretrained = sorted({channel.source for channel in params.channels.values()} - {CORPUS_GLOVE})
-    unseen = {
-        "split": [corpus.label_separator],
-        "segment": [corpus.language, *map(source_fingerprint, filter(None, ["spacy", pipeline]))],
-        "channels": list(map(source_fingerprint, pretrained)),
-        "train": [corpus.language, corpus.text_columns, corpus.id_column],
-    }
     for abandoned in paths.SCRATCH.iterdir():  # By a stage that was killed.
         shutil.rmtree(abandoned)
     folder = outputs.folder(paths.FINGERPRINTS)
-    for _, stage, _ in pkgutil.iter_modules(stages.__path__):
-        code = code_fingerprint(f"{stages.__name__}.{stage}")
-        write_json(folder / stage, {"code": code, "inputs": unseen.get(stage, [])})
+    plain = [Stage(module.name) for module in pkgutil.iter_modules(stages.__path__)]
+    for stage in (*plain, *(Stage("candidate", kind) for kind in kinds)):
+        write_json(folder / str(stage), stage.fingerprint(params))
+    # `compare` depends on this folder, and DVC wants it to exist even when it has no candidates.
+    write_json(outputs.file(paths.CANDIDATES / "kinds.json"), kinds)

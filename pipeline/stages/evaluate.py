@@ -4,23 +4,20 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import torch
 from safetensors.torch import load_file
-from torch import Tensor
 
 from seqcnn.model import storage
 from seqcnn.model.blend import WHOLE
-from seqcnn.model.classifier import Classifier
 from seqcnn.model.devices import use_threads
 from seqcnn.model.files import write_json
 from seqcnn.pipeline import paths
 from seqcnn.pipeline.console import say
+from seqcnn.pipeline.evaluation import decisions, decisions_on_test
 from seqcnn.pipeline.labelled import Labelled
 from seqcnn.pipeline.metrics import Decisions
 from seqcnn.pipeline.outputs import Outputs
 from seqcnn.pipeline.params import Params
 from seqcnn.pipeline.report.page import render_report
-from seqcnn.pipeline.shards import read_shards
 
 COMMONEST = "commonest_class"
 
@@ -29,12 +26,7 @@ def run(params: Params, outputs: Outputs) -> None:
     use_threads(params.runtime.workers)
     classifier = storage.load(paths.CLASSIFIER)
     train, dev, test = (Labelled.open(paths.labels(split)) for split in ("train", "dev", "test"))
-    documents = map(classifier.encoder.vocabulary.encode, read_shards("test", "Scoring"))
-    shards = list(map(classifier.logits, documents))
-    systems = {
-        name: _decisions(classifier, torch.cat([shard[name] for shard in shards]), name, test)
-        for name in classifier.blends
-    }
+    systems = decisions_on_test(classifier)
     whole = systems[WHOLE]
     commonest = (
         np.arange(len(classifier.classes)) == train.targets(classifier.classes).sum(0).argmax()
@@ -43,7 +35,7 @@ def run(params: Params, outputs: Outputs) -> None:
 
     metrics: dict[str, Any] = {
         "test": whole.summary(),
-        "dev": _decisions(classifier, load_file(paths.DEV_LOGITS)["logits"], WHOLE, dev).summary(),
+        "dev": decisions(classifier, load_file(paths.DEV_LOGITS)["logits"], WHOLE, dev).summary(),
         "parts": {name: {"error": systems[name].error()} for name in systems if name != WHOLE},
     }
     write_json(outputs.file(paths.METRICS), metrics)
@@ -56,15 +48,9 @@ def run(params: Params, outputs: Outputs) -> None:
         say("Warning: no better than the commonest class. Check the labels, or add documents.")
 
 
-def _decisions(classifier: Classifier, logits: Tensor, blend: str, labelled: Labelled) -> Decisions:
-    true = labelled.targets(classifier.classes)
-    unknown = labelled.labels.value_lengths().to_numpy() - true.sum(1)
-    return Decisions(**vars(classifier.decide(logits, blend)), true=true, unknown=unknown)
-
-
-def _confusions(decisions: Decisions, classes: list[str]) -> list[dict[str, str]]:
+def _confusions(whole: Decisions, classes: list[str]) -> list[dict[str, str]]:
     # `dvc plots` puts these into a script element as they are, where `</script>` would end it.
     names = [name.replace("<", "\N{FULLWIDTH LESS-THAN SIGN}") for name in classes] + ["(none)"]
     return [
-        {"actual": names[true], "predicted": names[given]} for true, given in decisions.confusions()
+        {"actual": names[true], "predicted": names[given]} for true, given in whole.confusions()
     ]

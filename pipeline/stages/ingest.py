@@ -2,12 +2,10 @@
 
 from pathlib import Path
 
-from seqcnn.model.errors import InputError
 from seqcnn.model.files import write_json
 from seqcnn.pipeline import paths
 from seqcnn.pipeline.account import describe
 from seqcnn.pipeline.console import say
-from seqcnn.pipeline.fingerprints import source_fingerprint
 from seqcnn.pipeline.ingestion import ingest
 from seqcnn.pipeline.outputs import Outputs
 from seqcnn.pipeline.params import Params, split_of
@@ -16,9 +14,7 @@ from seqcnn.pipeline.params import Params, split_of
 def run(params: Params, outputs: Outputs, key: str = "train") -> None:
     corpus = params.corpus
     source = Path(corpus.files[key])
-    before, folder = source_fingerprint(str(source)), outputs.folder(paths.INGESTED / key)
+    folder = outputs.folder(paths.INGESTED / key)
     account = ingest(source, split_of(key), corpus, folder / "documents.parquet").as_json()
-    if source_fingerprint(str(source)) != before:  # DVC would take the new file for the one read.
-        raise InputError(f"{source} changed while it was read. Run again once it is complete.")
     write_json(folder / "account.json", account)
     say("\n".join(describe(account)))

@@ -35,9 +35,9 @@ def run(params: Params, outputs: Outputs) -> None:
 
     texts, labels = outputs.folder(paths.TEXTS), outputs.folder(paths.LABELS)
     for part, (source, chosen) in progress(division.parts.items(), "Splitting"):
-        _write_texts(_read_texts(files[source], chosen), texts / f"{part}.parquet")
+        _write_texts(_read_texts(files[source], chosen), texts / paths.texts(part).name)
     for split, labelled in division.labelled.items():
-        labelled.save(labels / f"{split}.parquet")
+        labelled.save(labels / paths.labels(split).name)
     sizes = ", ".join(f"{len(found):,} {split}" for split, found in division.labelled.items())
     lines = [f"Documents: {sizes}", *division.notes]
     say("\n".join(lines))

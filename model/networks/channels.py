@@ -6,6 +6,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from seqcnn.model.arrays import Integers
+from seqcnn.model.devices import upload
 from seqcnn.model.documents import UNKNOWN
 from seqcnn.model.settings import ChannelSettings
 
@@ -28,8 +29,7 @@ class Channel(nn.Module):
 
     def forward(self, words: Integers) -> Tensor:
         """[distinct] -> [distinct, dim]"""
-        rows = torch.as_tensor(self.rows[words], device=self.table.device)
-        return self.table.index_select(0, rows)
+        return self.table.index_select(0, upload(self.rows[words], self.table.device))
 
 
 class ChannelOptimizer:
@@ -37,7 +37,7 @@ class ChannelOptimizer:
 
     def __init__(self, channel: Channel, settings: ChannelSettings) -> None:
         self._channel, self._settings = channel, settings
-        self._mean_squares = channel.table.new_zeros(len(channel.table))
+        self.mean_squares = channel.table.new_zeros(len(channel.table))
         self._constrain(channel.table)
 
     def step(self, words: Integers, gradient: Tensor, rate: float) -> None:
@@ -48,7 +48,7 @@ class ChannelOptimizer:
         found = self._channel.rows[words]
         updated = np.flatnonzero((found != UNKNOWN) & self._settings.trainable)
         rows, own, shared = (
-            torch.as_tensor(indices, device=table.device).long()
+            upload(indices.astype(int), table.device)
             for indices in (
                 np.r_[UNKNOWN, found[updated]],
                 np.r_[0, updated],
@@ -59,8 +59,8 @@ class ChannelOptimizer:
         gradient[UNKNOWN] = unknown.sum(0)
 
         squares = torch.linalg.vector_norm(gradient, dim=1).square() / table.shape[1]
-        mean_squares = self._mean_squares[rows].lerp(squares, 1 - _DECAY)
-        self._mean_squares[rows] = mean_squares
+        mean_squares = self.mean_squares[rows].lerp(squares, 1 - _DECAY)
+        self.mean_squares[rows] = mean_squares
         vectors = table.index_select(0, rows)
         vectors.addcmul_(gradient, -rate / (mean_squares.sqrt() + _EPSILON)[:, None])
         table.index_copy_(0, rows, self._constrain(vectors))

@@ -12,10 +12,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from seqcnn.model import convolution_kernels as kernels
 from seqcnn.model.arrays import Integers, positions_in_rows, rows_of_values
-from seqcnn.model.devices import project
+from seqcnn.model.devices import project, upload
 from seqcnn.model.documents import Batch
+from seqcnn.model.networks import convolution_kernels as kernels
 
 _CACHED_BYTES = 256
 """The width of the dense columns that a sparse product takes at once, to stay in the L2 cache."""
@@ -64,7 +64,7 @@ def pool_with_torch(
         slots = batch.slots.take(starts + tap, mode="clip")
         slots[tap >= remaining[starts]] = len(vectors)
         rows, owners = (
-            torch.from_numpy(indices).to(vectors.device, non_blocking=vectors.is_cuda)
+            upload(indices, vectors.device)
             for indices in (slots * taps + first_tap + tap, sentence_of[starts])
         )
         windows = functional.embedding(rows, projected).sum(1)

@@ -1,0 +1,76 @@
+"""What all networks share: word vectors in, a summary of each document, then logits."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+
+import torch
+from torch import Tensor, nn
+
+from seqcnn.model.arrays import Integers
+from seqcnn.model.documents import Batch, Documents, Limits
+from seqcnn.model.networks.channels import Channel
+from seqcnn.model.networks.layers import Dropout
+from seqcnn.model.settings import NetworkSettings
+
+_SCORING_TOKENS = 2**16
+
+
+class Network(nn.Module, ABC):
+    output: nn.Linear
+    padded_tokens = 0
+    """How many tokens even the shortest document may cost."""
+
+    def __init__(self, settings: NetworkSettings, channels: Sequence[Channel]) -> None:
+        super().__init__()
+        self.settings = settings
+        self.vector_dropout = Dropout(settings.vector_dropout)
+        self.channels = list(channels)
+        self.vectors = nn.ModuleList(channels)
+        self.dim = sum(channel.dim for channel in channels)
+
+    @abstractmethod
+    def summarise(self, vectors: Tensor, batch: Batch, precision: torch.dtype) -> Tensor:
+        """[distinct, dim] -> [documents, features]"""
+
+    @abstractmethod
+    def classify(self, summaries: Tensor) -> Tensor:
+        """[documents, features] -> [documents, classes] logits"""
+
+    @property
+    def device(self) -> torch.device:
+        return self.output.weight.device
+
+    def look_up(self, batch: Batch) -> Tensor:
+        """[distinct, dim]: the vectors of the batch's words, the channels side by side."""
+        return torch.cat([channel(batch.words) for channel in self.channels], 1)
+
+    def forward(
+        self, vectors: Tensor, batch: Batch, precision: torch.dtype = torch.float32
+    ) -> Tensor:
+        """[distinct, dim] -> [documents, classes] logits"""
+        return self.classify(self.summarise(self.vector_dropout(vectors), batch, precision))
+
+    @torch.no_grad()
+    def score(
+        self,
+        documents: Documents,
+        rows: Integers,
+        limits: Limits,
+        precision: torch.dtype = torch.float32,
+    ) -> Tensor:
+        """[rows, classes] logits on the host, without dropout."""
+        summaries = self._summaries(documents, rows, limits, precision)
+        return torch.cat(list(map(self.classify, summaries))).cpu()
+
+    @torch.no_grad()
+    def embed(self, documents: Documents, rows: Integers, limits: Limits) -> Tensor:
+        """[rows, features] on the host."""
+        return torch.cat(list(self._summaries(documents, rows, limits, torch.float32))).cpu()
+
+    def _summaries(
+        self, documents: Documents, rows: Integers, limits: Limits, precision: torch.dtype
+    ) -> Iterator[Tensor]:
+        self.eval()
+        for some in documents.batches(rows, limits, _SCORING_TOKENS, self.padded_tokens):
+            batch = Batch.of(some)
+            yield self.summarise(self.look_up(batch), batch, precision)

@@ -1,0 +1,48 @@
+"""Small layers, and operations on packed rows: flat values, with offsets that bound each row."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from seqcnn.model.arrays import Integers
+from seqcnn.model.devices import upload
+
+
+class Maxout(nn.Module):
+    def __init__(self, features: int, units: int, pieces: int) -> None:
+        super().__init__()
+        self.linear = nn.Linear(features, units * pieces)
+        self.pieces = pieces
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        """[documents, features] -> [documents, units]"""
+        return self.linear(inputs).unflatten(1, (-1, self.pieces)).amax(2)
+
+
+class Dropout(nn.Dropout):
+    """Twice as fast on a CPU as torch's own."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        if not (self.training and self.p):
+            return input
+        return input * torch.rand_like(input).ge_(self.p).div_(1 - self.p)
+
+
+def gather(values: Tensor, indices: Integers) -> Tensor:
+    """[values, features] -> [*indices.shape, features]. The index -1 gives zeros."""
+    if (indices < 0).any():
+        values, indices = functional.pad(values, (0, 0, 0, 1)), indices % (len(values) + 1)
+    return values.index_select(0, upload(indices.ravel(), values.device)).unflatten(
+        0, indices.shape
+    )
+
+
+def pool(values: Tensor, offsets: Integers, mode: str, indices: Integers | None = None) -> Tensor:
+    """[values, features] -> [rows, features], by "sum", "mean" or "max". An empty row gives zeros.
+
+    With `indices`, the rows are packed from `values[indices]`.
+    """
+    members = np.arange(len(values)) if indices is None else indices
+    members_there, starts = (upload(a.astype(int), values.device) for a in (members, offsets[:-1]))
+    return functional.embedding_bag(members_there, values, starts, mode=mode)

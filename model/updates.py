@@ -1,0 +1,132 @@
+"""One step of training: the gradients of a batch, and the optimizers that apply them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from seqcnn.model import ranks
+from seqcnn.model.arrays import Flags, Floats
+from seqcnn.model.devices import choose_precision, seed_dropout, to_arrays, to_tensors, upload
+from seqcnn.model.documents import UNKNOWN, Batch, Documents
+from seqcnn.model.networks.base import Network
+from seqcnn.model.networks.channels import ChannelOptimizer
+from seqcnn.model.networks.convolution import PackedConvolution
+from seqcnn.model.objectives import Objective
+from seqcnn.model.settings import ChannelSettings, TrainSettings
+
+Targets = Flags | Floats
+
+
+class Updater:
+    def __init__(
+        self,
+        network: Network,
+        objective: Objective,
+        channels: Sequence[ChannelSettings],
+        settings: TrainSettings,
+    ) -> None:
+        self._network, self._objective, self._settings = network, objective, settings
+        self.precision = choose_precision(settings.precision, network.device)
+        self._weights = list(network.parameters())
+        self._filters = [m.filters for m in network.modules() if isinstance(m, PackedConvolution)]
+        self._optimizer = _optimizer(self._weights, settings)
+        self._channel_optimizers = list(map(ChannelOptimizer, network.channels, channels))
+
+    def step(
+        self,
+        documents: Documents,
+        targets: Targets,
+        rates: tuple[float, float],
+        random: np.random.Generator,
+    ) -> Tensor:
+        """`rates` are the weights' and the word vectors'. The loss stays on the device."""
+        network = self._network
+        dropped = random.random(len(documents.ids)) < self._settings.word_dropout
+        documents = replace(documents, ids=np.where(dropped, UNKNOWN, documents.ids))
+        seed_dropout(int(random.integers(2**62)) + ranks.rank(), network.device)
+
+        self._optimizer.zero_grad()
+        batch = Batch.of(documents)
+        if ranks.count() == 1:
+            loss, gradient = self._gradients(batch, targets)
+        else:
+            loss, gradient = self._shared_gradients(documents, batch, targets)
+        if penalty := network.settings.filter_penalty:
+            for filters in self._filters:
+                _gradient_of(filters).add_(filters.detach(), alpha=2 * penalty)
+
+        self._optimizer.param_groups[0]["lr"], vector_rate = rates
+        self._optimizer.step()
+        gradients = gradient.split([channel.dim for channel in network.channels], 1)
+        for optimizer, part in zip(self._channel_optimizers, gradients, strict=True):
+            optimizer.step(batch.words, part, vector_rate)
+        return loss
+
+    def state(self) -> dict[str, Any]:
+        moments = self._optimizer.state_dict()["state"]
+        return {
+            "weights": to_arrays(self._network.state_dict()),
+            "moments": [(index, to_arrays(own)) for index, own in moments.items()],
+            "channels": [own.mean_squares.cpu().numpy() for own in self._channel_optimizers],
+        }
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self._network.load_state_dict(to_tensors(state["weights"]))
+        moments = {index: to_tensors(own) for index, own in state["moments"]}
+        self._optimizer.load_state_dict(self._optimizer.state_dict() | {"state": moments})
+        for optimizer, squares in zip(self._channel_optimizers, state["channels"], strict=True):
+            optimizer.mean_squares.copy_(torch.from_numpy(squares))
+
+    def _gradients(self, batch: Batch, wanted: Targets, share: float = 1) -> tuple[Tensor, Tensor]:
+        """Adds to the weights' gradients, and returns the loss and the word vectors' gradient."""
+        network = self._network
+        targets = upload(wanted.astype(np.float32), network.device)
+
+        def backward(vectors: Tensor) -> tuple[Tensor, Tensor]:
+            vectors = vectors.detach().requires_grad_()
+            loss = share * self._objective.loss(network(vectors, batch, self.precision), targets)
+            loss.backward()
+            return loss.detach(), _gradient_of(vectors)
+
+        vectors = network.look_up(batch)
+        loss, gradient = backward(vectors)
+        if distance := self._settings.adversarial:
+            gradient += backward(_ascend(vectors, gradient, distance))[1]
+        return loss, gradient
+
+    def _shared_gradients(
+        self, documents: Documents, batch: Batch, targets: Targets
+    ) -> tuple[Tensor, Tensor]:
+        """Each rank takes some of the documents, and all end with the gradients of the whole."""
+        device, rows = self._network.device, np.arange(len(documents))[ranks.own_share()]
+        loss = torch.zeros((), device=device)
+        gradient = torch.zeros(len(batch.words), self._network.dim, device=device)
+        if len(rows):
+            own = Batch.of(documents.take(rows))
+            loss, found = self._gradients(own, targets[rows], len(rows) / len(documents))
+            gradient.index_copy_(0, upload(np.searchsorted(batch.words, own.words), device), found)
+        ranks.add_up([loss, gradient, *map(_gradient_of, self._weights)])
+        return loss, gradient
+
+
+def _optimizer(weights: Sequence[Tensor], settings: TrainSettings) -> torch.optim.Optimizer:
+    if settings.optimizer == "adamw":
+        return torch.optim.AdamW(weights, weight_decay=settings.weight_decay, fused=True)
+    return torch.optim.RMSprop(weights, alpha=0.9, weight_decay=settings.weight_decay, foreach=True)
+
+
+def _gradient_of(tensor: Tensor) -> Tensor:
+    """Zero where no document reached the tensor."""
+    if tensor.grad is None:
+        tensor.grad = torch.zeros_like(tensor)
+    return tensor.grad
+
+
+def _ascend(vectors: Tensor, gradient: Tensor, distance: float) -> Tensor:
+    """Each word moves along its gradient: by `distance`, or less where the gradient is weak."""
+    norms = torch.linalg.vector_norm(gradient, dim=1, keepdim=True)
+    return vectors.addcmul(gradient, distance / (norms.maximum(norms.mean()) + 1e-20))
