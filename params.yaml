@@ -240,5 +240,9 @@ runtime:
   workers: null
   # Where the network trains.
   device: auto
+  # A Dask scheduler, such as tcp://host:8786, for segmenting, counting and predict.
+  scheduler: null
+  # Processes that train the network together, such as one for each GPU.
+  ranks: 1
   # Training is saved this often within an epoch.
   checkpoint_seconds: 120.0

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from typer import Argument, Option, Typer
 
 from seqcnn import InputError, load
-from seqcnn.model.errors import require
+from seqcnn.model.errors import is_full_disk, require
 
 app = Typer(
     help="From a file of labelled documents to an accurate classifier.",
@@ -101,9 +101,12 @@ def predict(
     encoding: str | None = None,
     quoting: Quoting = "auto",
     sheet: str | None = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Of Dask; in a workspace, runtime.scheduler.")
+    ] = None,
 ) -> None:
     """Label each row of a file."""
-    from seqcnn.batch import predict_blocks
+    from seqcnn.batch import choose_workers, predict_blocks
     from seqcnn.model.manifest import load_reading
     from seqcnn.pipeline.console import progress
     from seqcnn.pipeline.readers.table import Request
@@ -116,7 +119,8 @@ def predict(
         text_columns=texts, encoding=encoding, quoting=quoting, sheet=sheet, lines=lines
     )
     columns = Columns(id_column, reading.id_column, keep or [], keep_all)
-    results = predict_blocks(model, read_source(source, output, request, columns))
+    blocks = read_source(source, output, request, columns)
+    results = predict_blocks(model, blocks, choose_workers(source, scheduler))
     write_tables(progress(results, "Predicting") if output else results, output)
 
 
@@ -213,5 +217,6 @@ def main() -> None:
     except (InputError, OSError) as error:
         from seqcnn.pipeline.console import say
 
-        say(f"Error: {error}")
+        full = "The disk is full. Earlier results are whole: free some space, and run again."
+        say(f"Error: {full if is_full_disk(error) else error}")
         sys.exit(1)

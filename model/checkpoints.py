@@ -9,11 +9,10 @@ from typing import Any
 from uuid import uuid4
 
 import numpy as np
-from safetensors.numpy import load_file
 
-from seqcnn.model.files import digest, write_arrays
+from seqcnn.model.files import digest
 
-_PARTIAL, _STATE, _ARRAY = ".partial", "state", "$array"
+_PARTIAL, _ARRAY = ".partial", "$array"
 
 
 @dataclass
@@ -42,40 +41,49 @@ class Checkpoints:
             old.unlink(missing_ok=True)
 
     def find(self, name: str) -> Path | None:
-        for path in self._files(name):
-            if digest(path) == path.name:
-                self.resumed = True
-                return path
-            self.on_damage(f"The checkpoint {name} is damaged, so its work is done again")
-        return None
+        if not (files := self._files(name)):
+            return None
+        if digest(files[0]) != files[0].name:
+            self.on_damage(f"The checkpoint of {name} is damaged, so its work is done again")
+            return None
+        self.resumed = True
+        return files[0]
 
     def path(self, name: str) -> Path:
         """Of a file that has just been found or written."""
-        return next(self._files(name))
+        return self._files(name)[0]
 
     def save(self, name: str, state: Any) -> None:
         """`state` is what JSON can hold, with numpy arrays anywhere in it."""
         if self.read_only:
             return
-        arrays: dict[str, np.ndarray] = {}
+        arrays = []
 
-        def set_aside(array: np.ndarray) -> dict[str, str]:
-            arrays[key := str(len(arrays))] = array
-            return {_ARRAY: key}
+        def set_aside(array: np.ndarray) -> dict[str, Any]:
+            arrays.append(array)
+            return {_ARRAY: (array.shape, array.dtype.str)}
 
-        text = json.dumps(state, default=set_aside)
-        with self.writing(name) as path:
-            write_arrays(path, arrays | {_STATE: np.frombuffer(text.encode(), np.uint8)})
+        # A line of JSON, then the arrays' bytes in its order, written with no copy.
+        with self.writing(name) as path, path.open("wb") as file:
+            file.write(json.dumps(state, default=set_aside).encode() + b"\n")
+            file.writelines(array.ravel().data for array in arrays)
 
     def load(self, name: str) -> Any:
         """What was saved last, or None."""
         if (path := self.find(name)) is None:
             return None
-        arrays = load_file(path)
-        return json.loads(
-            arrays[_STATE].tobytes(),
-            object_hook=lambda value: arrays[value[_ARRAY]] if _ARRAY in value else value,
-        )
 
-    def _files(self, name: str) -> Iterator[Path]:
-        return (path for path in (self.folder / name).glob("*") if path.suffix != _PARTIAL)
+        def fill_in(value: dict[str, Any]) -> Any:
+            if _ARRAY not in value:
+                return value
+            array = np.empty(*value[_ARRAY])
+            file.readinto(array.ravel().data)
+            return array
+
+        with path.open("rb") as file:
+            return json.loads(file.readline(), object_hook=fill_in)
+
+    def _files(self, name: str) -> list[Path]:
+        """The newest first. A kill can leave two."""
+        whole = (path for path in (self.folder / name).glob("*") if path.suffix != _PARTIAL)
+        return sorted(whole, key=lambda path: -path.stat().st_mtime_ns)

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,19 +16,18 @@ def replacing(target: Path, scratch: Path | None = None) -> Iterator[Path]:
     It lies in `scratch`, or beside the target.
     """
     target.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".partial-", dir=scratch or target.parent) as folder:
-        yield Path(folder, target.name)
-        # From another disk the move is a copy, which must be whole before the target is touched.
-        with TemporaryDirectory(prefix=".partial-", dir=target.parent) as beside:
-            new = Path(shutil.move(Path(folder, target.name), beside))
-            old = new.with_name(f"{target.name}.old")
-            try:
-                if new.is_dir() and target.is_dir():
-                    target.rename(old)
-                new.replace(target)
-            finally:
-                if old.exists() and not target.exists():
-                    old.rename(target)
+    if scratch is None or scratch.stat().st_dev != target.parent.stat().st_dev:
+        scratch = target.parent  # From another disk a move is a copy, which can fail halfway.
+    with TemporaryDirectory(prefix=".partial-", dir=scratch) as folder:
+        new, old = Path(folder, target.name), Path(folder, f"{target.name}.old")
+        yield new
+        try:
+            if new.is_dir() and target.is_dir():
+                target.rename(old)
+            new.replace(target)
+        finally:
+            if old.exists() and not target.exists():
+                old.rename(target)
 
 
 def digest(path: Path) -> str:

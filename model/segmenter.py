@@ -12,9 +12,10 @@ from spacy.language import Language
 from spacy.pipeline import Sentencizer
 
 from seqcnn.model.arrays import Integers, offsets_of
+from seqcnn.model.chunk_rules import cut_long_runs
 from seqcnn.model.errors import InputError
 from seqcnn.model.normalize import paragraphs
-from seqcnn.model.tokenizer import ChunkTokenizer, cut_long_runs
+from seqcnn.model.tokenizer import ChunkTokenizer
 
 Sentences = tuple[pa.DictionaryArray, Integers, Integers]
 """Tokens, the offsets of sentences into them, and the offsets of paragraphs into sentences."""

@@ -7,7 +7,7 @@ from functools import cache
 from importlib import import_module, metadata
 from pathlib import Path
 
-_ROOTS = ("seqcnn.model", "seqcnn.pipeline")
+_ROOTS = ("seqcnn.model", "seqcnn.pipeline", "seqcnn")
 
 
 def code_fingerprint(module: str) -> str:
@@ -53,5 +53,6 @@ def _imported_names(tree: ast.AST) -> Iterator[str]:
 def _source(module: str) -> Path | None:
     """Found without importing the module, which would take seconds."""
     root = next(root for root in _ROOTS if module.startswith(root))
-    path = Path(import_module(root).__path__[0]).joinpath(*module.split(".")[2:])
+    folder = Path(import_module(root).__path__[0])
+    path = folder.joinpath(*module.removeprefix(root).split("."))
     return next((p for p in (path / "__init__.py", path.with_suffix(".py")) if p.is_file()), None)

@@ -1,16 +1,20 @@
 """The stages from segment to train, on texts in memory and without a workspace."""
 
 from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pyarrow as pa
 from scipy.sparse import csr_array
 
 from seqcnn.model.arrays import Flags
+from seqcnn.model.checkpoints import Checkpoints
 from seqcnn.model.classifier import Classifier
 from seqcnn.model.segmenter import Segmenter
 from seqcnn.model.trainer import Examples
 from seqcnn.pipeline import language_modelling
+from seqcnn.pipeline.console import say
 from seqcnn.pipeline.fitting import Recipe
 from seqcnn.pipeline.glove import learn_vectors
 from seqcnn.pipeline.holdout import Strata
@@ -21,7 +25,6 @@ from seqcnn.pipeline.params import CORPUS_GLOVE, LANGUAGE_MODEL, Params
 from seqcnn.pipeline.records import digests, mend
 from seqcnn.pipeline.scripts import check_language
 from seqcnn.pipeline.word_counts import count_words
-from seqcnn.pipeline.workers import worker_count
 
 
 def fit_in_memory(
@@ -36,7 +39,9 @@ def fit_in_memory(
 
     shards = map(Segmenter(language, params.segment.pipeline), batches)
     counts, parts = count_words({"train": shards, "unlabeled": []}, lowercase)
-    glove, _ = learn_vectors([parts["train"]], counts, params.glove, worker_count(params.runtime))
+    with TemporaryDirectory() as folder:  # For the pairs. No cluster would see it.
+        local, pairs = replace(params.runtime, scheduler=None), Checkpoints(Path(folder), say)
+        glove, _ = learn_vectors([parts["train"]], counts, params.glove, local, pairs)
     own = {CORPUS_GLOVE: glove}
     if params.language_model.enabled:
         seen, unseen = ((parts["train"], np.flatnonzero(rows)) for rows in (~held, held))

@@ -16,8 +16,12 @@ if TYPE_CHECKING:
 
 
 class Outputs:
-    def __init__(self, stack: ExitStack, stage: str, identity: Callable[[], str]) -> None:
-        self._stack, self._identity = stack, identity
+    """With `read_only`, another process keeps the checkpoints."""
+
+    def __init__(
+        self, stack: ExitStack, stage: str, identity: Callable[[], str], read_only: bool
+    ) -> None:
+        self._stack, self._identity, self._read_only = stack, identity, read_only
         self._checkpoints = (paths.CHECKPOINTS / stage).absolute()
 
     def file(self, target: Path) -> Path:
@@ -36,17 +40,18 @@ class Outputs:
         from seqcnn.model.checkpoints import Checkpoints  # The quickest stages need no numpy.
 
         folder = self._checkpoints / self._identity()
-        for other in set(self._checkpoints.glob("*")) - {folder}:
-            shutil.rmtree(other, ignore_errors=True)
-        return Checkpoints(folder, say)
+        self.forget_checkpoints(but=folder)
+        return Checkpoints(folder, say, self._read_only)
 
-    def forget_checkpoints(self) -> None:
-        shutil.rmtree(self._checkpoints, ignore_errors=True)
+    def forget_checkpoints(self, but: Path | None = None) -> None:
+        for folder in self._checkpoints.glob("*"):
+            if folder != but and not self._read_only:
+                shutil.rmtree(folder, ignore_errors=True)
 
 
 @contextmanager
-def staged_outputs(stage: str, identity: Callable[[], str]) -> Iterator[Outputs]:
+def staged_outputs(stage: str, identity: Callable[[], str], read_only: bool) -> Iterator[Outputs]:
     paths.SCRATCH.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
-        yield (outputs := Outputs(stack, stage, identity))
+        yield (outputs := Outputs(stack, stage, identity, read_only))
     outputs.forget_checkpoints()

@@ -89,7 +89,9 @@ class Glove:
     dim: int = setting(300, "The size of a word vector.", ge=1, le=4096)
     window: int = setting(10, "Words on each side that count as a word's context.", ge=1, le=1000)
     min_count: int = setting(5, "A rarer word gets no vector of its own.", ge=1)
-    max_words: int = setting(200_000, "Only this many of the commonest words get one.", ge=1)
+    max_words: int = setting(
+        200_000, "Only this many of the commonest words get one.", ge=1, le=4_000_000
+    )
     x_max: float = setting(10.0, "Pairs that are counted less often weigh less.", gt=0)
     epochs: int = setting(15, "Passes over the pairs.", ge=1)
     learning_rate: float = setting(0.1, "AdaGrad's rate.", gt=0)
@@ -192,6 +194,12 @@ class Compare:
 class Runtime:
     workers: int | None = setting(None, "Processes or threads; null uses every core.", ge=1)
     device: Literal["auto", "cpu", "cuda", "mps"] = setting("auto", "Where the network trains.")
+    scheduler: str | None = setting(
+        None, "A Dask scheduler, such as tcp://host:8786, for segmenting, counting and predict."
+    )
+    ranks: int = setting(
+        1, "Processes that train the network together, such as one for each GPU.", ge=1
+    )
     checkpoint_seconds: float = setting(
         120.0, "Training is saved this often within an epoch.", ge=0
     )

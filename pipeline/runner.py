@@ -5,7 +5,8 @@ from importlib import import_module
 from typing import Any
 
 from seqcnn.model.errors import InputError
-from seqcnn.pipeline import params_file, stages
+from seqcnn.pipeline import params_file, stages, torchrun
+from seqcnn.pipeline.console import quiet
 from seqcnn.pipeline.fingerprints import source_fingerprint
 from seqcnn.pipeline.graph import Stage
 from seqcnn.pipeline.locks import stage_lock
@@ -18,7 +19,14 @@ def run_stage(name: str, key: str | None = None) -> None:
     if name not in names:
         raise InputError(f'There is no stage "{name}". Choose one of: {", ".join(names)}.')
     stage, params = Stage(name, key), params_file.load()
-    with stage_lock(), staged_outputs(str(stage), lambda: stage.identity(params)) as outputs:
+    if name == "train" and params.runtime.ranks > 1 and not torchrun.is_rank():
+        torchrun.launch(params.runtime.ranks, "stage", name)
+        return
+    follower = torchrun.is_follower()
+    with (
+        quiet(True) if follower else stage_lock(),
+        staged_outputs(str(stage), lambda: stage.identity(params), follower) as outputs,
+    ):
         before = _watched(stage, params)
         import_module(f"{stages.__name__}.{name}").run(params, outputs, *filter(None, [key]))
         # DVC looks at these after the stage, and would take new ones for those that were used.

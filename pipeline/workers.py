@@ -1,47 +1,93 @@
-"""Running one function over many jobs, on every core."""
+"""Running one function over many jobs: here, on every core, or on a Dask cluster."""
 
 import os
+import threading
+import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
+from dataclasses import dataclass
 from multiprocessing import get_context
 from typing import TypeVar
 
-from seqcnn.model.errors import InputError
-from seqcnn.pipeline.params import Runtime
+from seqcnn.model.errors import InputError, is_full_disk, require
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 
-def worker_count(runtime: Runtime) -> int:
+def core_count() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return runtime.workers or cores or 1
+    return cores or 1
 
 
-def in_processes(work: Callable[[Job], Result], jobs: list[Job], workers: int) -> Iterator[Result]:
-    """The results in order. A failure ends the run at once, and names its job."""
-    if min(workers, len(jobs)) <= 1:
-        yield from map(work, jobs)
-        return
-    # Forking a process that has threads can deadlock.
-    pool = ProcessPoolExecutor(min(workers, len(jobs)), get_context("spawn"))
-    try:
-        yield from _results(jobs, [pool.submit(work, job) for job in jobs])
-    finally:
-        pool.shutdown(cancel_futures=True)
+def end_with_parent() -> None:
+    """Or a worker whose parent was killed would wait for ever."""
+
+    def watch(parent: int) -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    threading.Thread(target=watch, args=[os.getppid()], daemon=True).start()
 
 
-def _results(jobs: list[Job], futures: Iterable[Future[Result]]) -> Iterator[Result]:
-    for job, future in zip(jobs, futures, strict=True):
+@dataclass(frozen=True)
+class Workers:
+    count: int
+    """On this machine."""
+    scheduler: str | None = None
+    """If given, its workers do the jobs instead."""
+    threads: bool = False
+    """Whether threads will do, because the work lets go of the GIL."""
+
+    def map(self, work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
+        """The results in order. Few jobs are read ahead, and a failure names its job."""
+        if self.count <= 1 and not self.scheduler:
+            yield from map(work, jobs)
+            return
+        with self._executor() as (executor, size):
+            waiting: deque[tuple[Job, Future[Result]]] = deque()
+            for job in jobs:
+                waiting.append((job, executor.submit(work, job)))
+                if len(waiting) > 3 * size:
+                    yield _result(*waiting.popleft())
+            while waiting:
+                yield _result(*waiting.popleft())
+
+    @contextmanager
+    def _executor(self) -> Iterator[tuple[Executor, int]]:
+        executor: Executor
+        size = self.count
+        if self.scheduler:
+            require("distributed", "A Dask cluster")
+            from seqcnn.pipeline.cluster import Cluster
+
+            executor = Cluster(self.scheduler)
+            size = executor.size
+        elif self.threads:
+            executor = ThreadPoolExecutor(size)
+        else:  # Forking a process that has threads can deadlock.
+            executor = ProcessPoolExecutor(size, get_context("spawn"), end_with_parent)
         try:
-            yield future.result()
-        except BrokenProcessPool as error:
-            raise InputError(
-                f"A worker was killed before {job} was done. "
-                "If memory ran out, lower runtime.workers in params.yaml."
-            ) from error
-        except InputError:
+            yield executor, size
+        except BrokenProcessPool as error:  # On submitting. `_result` knows the job.
+            raise InputError(f"A worker was killed. {_LESS_MEMORY}") from error
+        finally:
+            executor.shutdown(cancel_futures=True)
+
+
+_LESS_MEMORY = "If memory ran out, lower runtime.workers in params.yaml."
+
+
+def _result(job: Job, future: Future[Result]) -> Result:
+    try:
+        return future.result()
+    except BrokenProcessPool as error:
+        raise InputError(f"A worker was killed before {job} was done. {_LESS_MEMORY}") from error
+    except Exception as error:
+        if isinstance(error, InputError) or is_full_disk(error):
             raise
-        except Exception as error:
-            raise InputError(f"A worker failed on {job}: {error!r}") from error
+        raise InputError(f"A worker failed on {job}: {error!r}") from error

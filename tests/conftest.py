@@ -4,6 +4,7 @@ import os
 os.environ.update(OMP_NUM_THREADS="1", NUMBA_NUM_THREADS="1", DVC_NO_ANALYTICS="1")
 
 import shutil
+from unittest import mock
 
 import pytest
 from corpora import reviews, write_csv
@@ -38,6 +39,14 @@ def trained(tmp_path_factory):
 def trained_multilabel(tmp_path_factory):
     folder = tmp_path_factory.mktemp("multilabel")
     return _trained(folder, reviews(500, multilabel=True), "corpus.label_separator=;")
+
+
+@pytest.fixture(scope="session")
+def long_run(tmp_path_factory):
+    """A finished workspace in which segment, glove and train last long enough to be killed."""
+    sizes = "glove.dim=200", "glove.epochs=40", "train.min_epoch_steps=100"
+    with mock.patch("seqcnn.pipeline.stages.split._SHARD_BYTES", 400):
+        return _trained(tmp_path_factory.mktemp("long"), reviews(800), *sizes)
 
 
 @pytest.fixture(scope="session")

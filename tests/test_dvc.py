@@ -19,7 +19,7 @@ def reproduced(tmp_path_factory):
     write_csv(folder / "data/test.csv", reviews(50, 1))
     (folder / "model.py").write_text("raise SystemExit('the user\\'s own model.py was imported')")
     init_small(folder, "--train", folder / TRAIN, "--test", folder / "data/test.csv")
-    assert len(stages_run(run(folder, "dvc", "repro"))) == 11
+    assert len(stages_run(run(folder, "dvc", "repro"))) == 13
     return folder
 
 

@@ -1,6 +1,8 @@
 import math
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pytest
@@ -8,29 +10,34 @@ from corpora import documents_of, random_ids
 from gensim.models import KeyedVectors
 
 from seqcnn import InputError
+from seqcnn.model.checkpoints import Checkpoints
 from seqcnn.pipeline.glove import learn_vectors
-from seqcnn.pipeline.glove.counting import BANDS, Concordance
+from seqcnn.pipeline.glove.bands import band_count
+from seqcnn.pipeline.glove.counting import count_pairs
 from seqcnn.pipeline.glove.training import BIAS, GloveModel
-from seqcnn.pipeline.params import Glove
+from seqcnn.pipeline.params import Glove, Runtime
 from seqcnn.pipeline.word_counts import WordCounts
 from seqcnn.pipeline.word_vectors import WordVectors
+from seqcnn.pipeline.workers import Workers
 
 WORDS = 150
 
 
-def count(nested, window):
-    concordance = Concordance([documents_of(nested[:3]), documents_of(nested[3:])], WORDS, window)
-    return [concordance.count(band, seed=0) for band in range(BANDS)]
+BANDS = band_count(WORDS)
+
+
+def count(nested, window, folder):
+    corpus, settings = [documents_of(nested[:3]), documents_of(nested[3:])], Glove(window=window)
+    return count_pairs(corpus, WORDS, settings, Workers(1), Checkpoints(folder, print))
 
 
 def tile(bands, row, column):
-    band = bands[row]
-    pairs = slice(*band.tile_offsets[column : column + 2])
-    return list(zip(band.words[pairs], band.contexts[pairs], band.counts[pairs], strict=True))
+    pairs = bands[row].tile(column).tolist()
+    return [(word * BANDS + row, context * BANDS + column, n) for word, context, n in pairs]
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_counts_match_a_slow_count(seed):
+def test_counts_match_a_slow_count(seed, tmp_path):
     nested, window, expected = random_ids(seed, 40, WORDS + 30), 1 + 2 * seed, Counter()
     for document in nested:
         kept = [word for sentence in document for word in sentence if word < WORDS]
@@ -39,17 +46,16 @@ def test_counts_match_a_slow_count(seed):
                 if 0 < abs(i - j) <= window:
                     expected[word, context] += 1 / abs(i - j)
 
-    bands, found = count(nested, window), {}
+    bands, found = count(nested, window, tmp_path), {}
     for row, column in np.ndindex(BANDS, BANDS):
         for word, context, weight in tile(bands, row, column):
-            assert (word % BANDS, context % BANDS) == (row, column)
             assert (word, context) not in found
             found[word, context] = weight
     assert found == pytest.approx(expected, rel=1e-6)
 
 
-def test_updates_and_cost_match_slow_adagrad():
-    settings, bands = Glove(dim=7, x_max=2.0), count(random_ids(0, 60, WORDS), 3)
+def test_updates_and_cost_match_slow_adagrad(tmp_path):
+    settings, bands = Glove(dim=7, x_max=2.0), count(random_ids(0, 60, WORDS), 3, tmp_path)
     model = GloveModel(WORDS, settings)
     rows = model.rows.swapaxes(1, 2).reshape(2, -1, model.rows.shape[-1]).astype(float)
     vectors, biases = rows[..., :7], rows[..., BIAS]
@@ -78,7 +84,9 @@ def test_updates_and_cost_match_slow_adagrad():
 def learn(workers=1, **settings):
     counts = WordCounts([f"w{n}" for n in range(WORDS)], np.full(WORDS, 9))
     corpus = [documents_of(random_ids(0, 200, WORDS))]
-    return learn_vectors(corpus, counts, Glove(dim=8, epochs=3, **settings), workers)
+    with TemporaryDirectory() as folder:
+        where = Runtime(workers=workers), Checkpoints(Path(folder), print)
+        return learn_vectors(corpus, counts, Glove(dim=8, epochs=3, **settings), *where)
 
 
 def test_the_cost_falls_and_any_number_of_threads_gives_the_same_bits():

@@ -11,7 +11,7 @@ import torch
 from corpora import documents_of, random_ids, reviews, write_csv
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import f1_score
-from workspaces import run_stages, write_params
+from workspaces import contents, run_stages, write_params
 
 import seqcnn
 from seqcnn.model.blend import LINEAR, NETWORK, Blend
@@ -24,10 +24,6 @@ from seqcnn.pipeline.stages import segment, split
 
 def metrics(folder=Path()):
     return json.loads((folder / "output/metrics.json").read_text())
-
-
-def contents(folder):
-    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*.*")}
 
 
 @pytest.fixture

@@ -9,10 +9,11 @@ import spacy
 
 from seqcnn import InputError
 from seqcnn.model import tokenizer
+from seqcnn.model.chunk_rules import MAX_RUN, ChunkRules
 from seqcnn.model.normalize import locate, paragraphs
 from seqcnn.model.segmenter import Segmenter
 from seqcnn.pipeline.scripts import check_language
-from seqcnn.pipeline.workers import in_processes
+from seqcnn.pipeline.workers import Workers
 
 PIECES = [
     *"The film isn't cannot gonna Mr. U.S. e.g. 3.5km $20 10% a-b http://a.b/c?d=1 :) <3".split(),
@@ -51,6 +52,21 @@ def test_it_matches_stock_spacy_on_normalised_text(language):
     assert Segmenter(language)(texts).to_pylist() == expected
 
 
+@pytest.mark.parametrize("language", "en de pt fr nl ca fi id".split())
+def test_chunks_of_one_pattern_are_cut_as_spacy_cuts_each(language):
+    nlp, rng = spacy.blank(language), random.Random(language)
+    rules = ChunkRules(nlp)
+    own = sorted(rules.special_cases | rules._spelt_out)
+    plain = "walk Known NATO qqqq qqqqq com http :// www. @ - - . . , ' 's / 12 %s $ ( ) é".split()
+    for _ in range(3000):
+        pieces = (
+            rng.choice(own if rng.random() < 0.2 else plain) for _ in range(rng.randint(2, 5))
+        )
+        chunk = "".join(pieces).translate(dict.fromkeys(map(ord, " \t\n\xa0"))) + rng.choice(".!a")
+        assert rules(chunk).split("\n") == [token.text for token in nlp.tokenizer(chunk)]
+    assert rules._templates or language == "fr"  # Its rules match whole words by their parts.
+
+
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
@@ -70,7 +86,7 @@ def test_spacy_never_sees_a_long_unbroken_run(english):
     text = "wow" + "!" * 100_000 + "x" * 5000
     tokens = english([text]).flatten().flatten().to_pylist()
     assert "".join(tokens) == text
-    assert max(map(len, tokens)) <= tokenizer.MAX_RUN
+    assert max(map(len, tokens)) <= MAX_RUN
 
 
 def test_a_document_of_two_million_characters_is_read(english):
@@ -142,4 +158,4 @@ def work(job):
 @pytest.mark.parametrize("job", ["shard killed", "shard raising"])
 def test_a_failing_worker_names_its_shard(job):
     with pytest.raises(InputError, match=job):
-        list(in_processes(work, [job, "shard fine"], workers=2))
+        list(Workers(2).map(work, [job, "shard fine"]))

@@ -92,14 +92,20 @@ def edit_params(folder, *assignments):
     path.write_text(params_file.write_yaml(tree), "utf-8")
 
 
+def contents(folder):
+    files = {path.relative_to(folder): path.read_bytes() for path in Path(folder).rglob("*.*")}
+    assert files
+    return files
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
 
 
-def eventually(find, seconds=180):
+def eventually(find, seconds=180, pause=0.3):
     deadline = time.monotonic() + seconds
     while not (found := find()):
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.3)
+        time.sleep(pause)
     return found

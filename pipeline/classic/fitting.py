@@ -14,7 +14,7 @@ from seqcnn.model.vocabulary import Vocabulary
 from seqcnn.pipeline.classic import features, heads
 from seqcnn.pipeline.classic.linear import METHODS, fit_linear, sample_rows
 from seqcnn.pipeline.params import Params
-from seqcnn.pipeline.workers import worker_count
+from seqcnn.pipeline.workers import core_count
 
 
 class ClassicFitter:
@@ -44,7 +44,7 @@ class ClassicFitter:
         documents = self._documents.take(rows)
         if self._kind == "bow_forest":
             bag = features.commonest_words(documents, settings.max_words)
-            workers = worker_count(params.runtime)
+            workers = params.runtime.workers or core_count()
             return FeatureModel(
                 bag, heads.fit_forest(bag(documents), targets, settings.trees, workers)
             )

@@ -1,21 +1,26 @@
-"""GloVe (Pennington, Socher and Manning, 2014), the same at any number of threads."""
+"""GloVe (Pennington, Socher and Manning, 2014), the same at any number of workers."""
 
 import math
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 
+from seqcnn.model.checkpoints import Checkpoints
 from seqcnn.model.documents import Documents
 from seqcnn.model.errors import InputError
 from seqcnn.pipeline.console import progress, say
-from seqcnn.pipeline.glove.counting import BANDS, Concordance
+from seqcnn.pipeline.glove.counting import count_pairs
 from seqcnn.pipeline.glove.training import GloveModel
-from seqcnn.pipeline.params import Glove
+from seqcnn.pipeline.params import Glove, Runtime
 from seqcnn.pipeline.word_counts import WordCounts
 from seqcnn.pipeline.word_vectors import WordVectors
+from seqcnn.pipeline.workers import Workers, core_count
 
 
 def learn_vectors(
-    corpus: list[Documents], counts: WordCounts, settings: Glove, workers: int
+    corpus: list[Documents],
+    counts: WordCounts,
+    settings: Glove,
+    runtime: Runtime,
+    checkpoints: Checkpoints,
 ) -> tuple[WordVectors, list[float]]:
     """The vectors of the common words, and the cost in each epoch."""
     words = counts.at_least(settings.min_count)[: settings.max_words]
@@ -24,17 +29,21 @@ def learn_vectors(
             f"Fewer than two words occur {settings.min_count} times in the corpus. "
             "Add documents, or lower glove.min_count in params.yaml."
         )
+    workers = Workers(runtime.workers or core_count(), runtime.scheduler, threads=True)
+    bands = count_pairs(corpus, len(words), settings, workers, checkpoints)
+
     model, costs = GloveModel(len(words), settings), []
-    with ThreadPoolExecutor(workers) as threads:
-        count = partial(Concordance(corpus, len(words), settings.window).count, seed=settings.seed)
-        bands = list(progress(threads.map(count, range(BANDS)), "Counting pairs", BANDS))
-        del count
-        for epoch in progress(range(1, settings.epochs + 1), "GloVe"):
+    if saved := checkpoints.load("GloVe"):
+        model.rows[:], costs = saved
+        say(f"Resuming GloVe after {len(costs)} epochs")
+    with ThreadPoolExecutor(workers.count) as threads:
+        for epoch in progress(range(len(costs) + 1, settings.epochs + 1), "GloVe"):
             costs.append(model.train_epoch(epoch, bands, threads))
             if not math.isfinite(costs[-1]):
                 raise InputError(
                     f"GloVe diverged in epoch {epoch}. Lower glove.learning_rate in params.yaml."
                 )
-    pairs = sum(len(band.counts) for band in bands)
+            checkpoints.save("GloVe", (model.rows, costs))
+    pairs = sum(map(len, bands))
     say(f"{len(words):,} vectors from {pairs:,} pairs, at a cost of {costs[-1]:.4f}")
     return WordVectors(words, model.vectors()), costs

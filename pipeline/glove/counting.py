@@ -1,46 +1,83 @@
-"""Counting co-occurrences, and dealing them into tiles that can be trained side by side."""
+"""Counting co-occurrences, a band of words at a time."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 from numba import njit
 
 from seqcnn.model.arrays import Floats, Integers
+from seqcnn.model.checkpoints import Checkpoints
 from seqcnn.model.documents import Documents
+from seqcnn.model.files import replacing
+from seqcnn.pipeline.console import progress, say
+from seqcnn.pipeline.glove.bands import PAIR, Band, Pairs, band_count
+from seqcnn.pipeline.params import Glove
+from seqcnn.pipeline.workers import Workers
 
-BANDS = 64
-"""Word w lies in band w % BANDS. A tile pairs one band of words with one of contexts."""
 _GAP = -1
 
 
-@dataclass(frozen=True)
-class Band:
-    """The pairs of one band of words, by tile, and shuffled within each tile."""
-
-    words: Integers
-    contexts: Integers
-    counts: Floats
-    tile_offsets: Integers
-
-
-class Concordance:
-    """The running text, and where each word stands in it.
+def count_pairs(
+    corpus: list[Documents], words: int, settings: Glove, workers: Workers, checkpoints: Checkpoints
+) -> list[Band]:
+    """A pair at distance d adds 1/d, on both sides, within one document.
 
     Ids from `words` up are left out, as in Stanford's GloVe: the window closes over them.
     """
+    bands, index = band_count(words), checkpoints.folder / "concordance.arrow"
+    jobs = [_Job(index, band, bands, settings, checkpoints) for band in range(bands)]
+    missing = [job for job in jobs if not checkpoints.find(str(job))]
+    if len(missing) < bands:
+        say(f"Resuming the count after {bands - len(missing)} of {bands} bands")
+    if missing:
+        with replacing(index) as path:
+            _write_concordance(path, corpus, words, settings.window)
+        for _ in progress(workers.map(_count_band, missing), "Counting pairs", len(missing)):
+            pass
+        index.unlink()
+    return [Band(checkpoints.path(str(job)), bands) for job in jobs]
 
-    def __init__(self, corpus: list[Documents], words: int, window: int) -> None:
-        self.words, self.window = words, window
-        texts = [_running_text(part.ids, part.token_offsets, words, window) for part in corpus]
-        self._text = np.concatenate(texts)
-        self._positions = np.empty(len(self._text), np.min_scalar_type(max(len(self._text), 2**31)))
-        self._offsets = _index(self._text, words, self._positions)
 
-    def count(self, band: int, seed: int) -> Band:
-        """A pair at distance d adds 1/d, on both sides, within one document."""
-        pairs = _count(self._text, self._positions, self._offsets, band, self.window)
-        order = np.random.default_rng([seed, band]).permutation(len(pairs[0]))
-        return Band(*_deal(*pairs, order))
+@dataclass(frozen=True)
+class _Job:
+    concordance: Path
+    band: int
+    bands: int
+    settings: Glove
+    checkpoints: Checkpoints
+
+    def __str__(self) -> str:
+        return f"band {self.band}"
+
+
+def _write_concordance(path: Path, corpus: list[Documents], words: int, window: int) -> None:
+    """The running text, its positions sorted by word, and each word's offset into those."""
+    texts = [_running_text(part.ids, part.token_offsets, words, window) for part in corpus]
+    text = np.concatenate(texts)
+    del texts
+    positions = np.zeros(len(text), np.min_scalar_type(max(len(text), 2**31)))
+    arrays = text, positions, _index(text, words, positions)
+    columns = [pa.LargeListArray.from_arrays([0, len(array)], array) for array in arrays]
+    batch = pa.record_batch(columns, ["text", "positions", "offsets"])
+    with pa.ipc.new_file(str(path), batch.schema) as file:
+        file.write_batch(batch)
+
+
+def _count_band(job: _Job) -> None:
+    columns = pa.ipc.open_file(pa.memory_map(str(job.concordance))).get_batch(0).columns
+    concordance = (column.values.to_numpy() for column in columns)
+    words, contexts, counts = _count(*concordance, job.band, job.bands, job.settings.window)
+    pairs, random = (
+        np.empty(len(counts), PAIR),
+        np.random.default_rng([job.settings.seed, job.band]),
+    )
+    offsets = _deal(words, contexts, counts, job.bands, pairs)
+    for tile in np.split(pairs.view(np.uint64), offsets[1:-1]):
+        random.shuffle(tile)
+    with job.checkpoints.writing(str(job)) as path:
+        Band.write(path, offsets, pairs)
 
 
 @njit(cache=True)
@@ -74,17 +111,18 @@ def _index(text: Integers, words: int, positions: Integers) -> Integers:
 
 @njit(cache=True, nogil=True)
 def _count(
-    text: Integers, positions: Integers, offsets: Integers, band: int, window: int
+    text: Integers, positions: Integers, offsets: Integers, band: int, bands: int, window: int
 ) -> tuple[Integers, Integers, Floats]:
+    """Each of the band's pairs: the word's row, the context, and the count."""
     vocabulary = len(offsets) - 1
-    most = np.minimum(np.diff(offsets)[band::BANDS] * 2 * window, vocabulary).sum() + 1
+    most = np.minimum(np.diff(offsets)[band::bands] * 2 * window, vocabulary).sum() + 1
     words, contexts = np.empty(most, np.int32), np.empty(most, np.int32)
     counts = np.empty(most, np.float32)
     distances = np.abs(np.arange(-window, window + 1))
     weights = (distances > 0) / np.maximum(distances, 1)
     row = np.zeros(vocabulary + 1)
     end = 0
-    for word in range(band, vocabulary, BANDS):
+    for word in range(band, vocabulary, bands):
         start = end
         row[_GAP] = 1  # Never new, and so never listed.
         for position in positions[offsets[word] : offsets[word + 1]]:
@@ -94,22 +132,24 @@ def _count(
                 end += (row[context] == 0) & (weight > 0)
                 row[context] += weight
         for pair in range(start, end):
-            words[pair], counts[pair] = word, row[contexts[pair]]
+            words[pair], counts[pair] = word // bands, row[contexts[pair]]
             row[contexts[pair]] = 0
     return words[:end], contexts[:end], counts[:end]
 
 
 @njit(cache=True, nogil=True)
 def _deal(
-    words: Integers, contexts: Integers, counts: Floats, order: Integers
-) -> tuple[Integers, Integers, Floats, Integers]:
-    offsets = np.zeros(BANDS + 1, np.int64)
+    words: Integers, contexts: Integers, counts: Floats, bands: int, pairs: Pairs
+) -> Integers:
+    """Fills in `pairs` tile by tile, and returns the tiles' offsets."""
+    offsets = np.zeros(bands + 1, np.int64)
     for context in contexts:
-        offsets[context % BANDS + 1] += 1
+        offsets[context % bands + 1] += 1
     offsets = np.cumsum(offsets)
-    free, dealt = offsets.copy(), np.empty_like(order)
-    for pair in order:
-        tile = contexts[pair] % BANDS
-        dealt[free[tile]] = pair
+    free = offsets.copy()
+    for word, context, count in zip(words, contexts, counts):  # noqa: B905
+        row, tile = divmod(context, bands)
+        pair = pairs[free[tile]]
+        pair["word"], pair["context"], pair["count"] = word, row, count
         free[tile] += 1
-    return words[dealt], contexts[dealt], counts[dealt], offsets
+    return offsets

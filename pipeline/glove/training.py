@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 
 from seqcnn.model.arrays import Floats, Integers
-from seqcnn.pipeline.glove.counting import BANDS, Band
+from seqcnn.pipeline.glove.bands import Band, Pairs, band_count
 from seqcnn.pipeline.params import Glove
 
 _EXPONENT = np.float32(0.75)
@@ -17,19 +17,19 @@ BIAS, SQUARES, BIAS_SQUARES = -1, -2, -3
 
 
 class GloveModel:
-    """The rows of a band lie together, as [2 (word, context), BANDS, words / BANDS, width]."""
+    """The rows of a band lie together, as [2 (word, context), bands, words / bands, width]."""
 
     def __init__(self, words: int, settings: Glove) -> None:
         self._words, self._settings = words, settings
-        width = -(-(settings.dim + 3) // _LINE) * _LINE
-        self.rows = _aligned((2, BANDS, -(-words // BANDS), width))
+        bands, width = band_count(words), -(-(settings.dim + 3) // _LINE) * _LINE
+        self.rows = _aligned((2, bands, -(-words // bands), width))
         np.random.default_rng(settings.seed).random(dtype=np.float32, out=self.rows)
         self.rows -= 0.5
         self.rows /= settings.dim
         self.rows[..., [SQUARES, BIAS_SQUARES]] = 1
 
     def diagonals(self, epoch: int) -> Integers:
-        return np.random.default_rng([self._settings.seed, epoch]).permutation(BANDS)
+        return np.random.default_rng([self._settings.seed, epoch]).permutation(self.rows.shape[1])
 
     def train_epoch(self, epoch: int, bands: list[Band], threads: Executor) -> float:
         """Returns the cost: the mean of f(x) * error² / 2 over the pairs.
@@ -39,16 +39,13 @@ class GloveModel:
         settings = self._settings
 
         def train_tile(row: int, column: int) -> float:
-            band = bands[row]
-            tile = slice(*band.tile_offsets[column : column + 2])
-            pairs = band.words[tile], band.contexts[tile], band.counts[tile]
-            rows = self.rows[0, row], self.rows[1, column]
-            return train_pairs(*rows, *pairs, settings.dim, settings.x_max, settings.learning_rate)
+            rows, pairs = (self.rows[0, row], self.rows[1, column]), bands[row].tile(column)
+            return train_pairs(*rows, pairs, settings.dim, settings.x_max, settings.learning_rate)
 
-        cost = 0.0
+        cost, rows = 0.0, np.arange(len(bands))
         for shift in self.diagonals(epoch):
-            cost += sum(threads.map(train_tile, range(BANDS), (np.arange(BANDS) + shift) % BANDS))
-        return cost / max(1, sum(len(band.counts) for band in bands))
+            cost += sum(threads.map(train_tile, rows, np.roll(rows, -shift)))
+        return cost / max(1, sum(map(len, bands)))
 
     def vectors(self) -> Floats:
         """[words, dim]: the sum of each word's two vectors."""
@@ -60,9 +57,7 @@ class GloveModel:
 def train_pairs(
     word_rows: Floats,
     context_rows: Floats,
-    words: Integers,
-    contexts: Integers,
-    counts: Floats,
+    pairs: Pairs,
     dim: int,
     x_max: float,
     learning_rate: float,
@@ -73,14 +68,14 @@ def train_pairs(
         np.float32(1 / dim),
     )
     cost = 0.0
-    for pair in range(len(counts)):
-        word, context = word_rows[words[pair] // BANDS], context_rows[contexts[pair] // BANDS]
+    for pair in pairs:
+        word, context = word_rows[pair["word"]], context_rows[pair["context"]]
         product = word_squares = context_squares = np.float32(0)
         for i in range(dim):
             product += word[i] * context[i]
             word_squares += word[i] * word[i]
             context_squares += context[i] * context[i]
-        log_count = np.log(counts[pair])
+        log_count = np.log(pair["count"])
         error = product + word[BIAS] + context[BIAS] - log_count
         gradient = error * np.exp(_EXPONENT * min(log_count - log_x_max, np.float32(0)))
         cost += 0.5 * gradient * error

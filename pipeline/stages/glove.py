@@ -7,13 +7,14 @@ from seqcnn.pipeline.glove import learn_vectors
 from seqcnn.pipeline.outputs import Outputs
 from seqcnn.pipeline.params import Params
 from seqcnn.pipeline.word_counts import WordCounts
-from seqcnn.pipeline.workers import worker_count
 
 
 def run(params: Params, outputs: Outputs) -> None:
     corpus = [Documents.open(paths.word_ids(part)) for part in ("train", "unlabeled")]
     counts = WordCounts.open(paths.WORD_COUNTS)
-    vectors, costs = learn_vectors(corpus, counts, params.glove, worker_count(params.runtime))
+    vectors, costs = learn_vectors(
+        corpus, counts, params.glove, params.runtime, outputs.checkpoints
+    )
 
     folder = outputs.folder(paths.VECTORS)
     vectors.save(folder / paths.GLOVE.name)

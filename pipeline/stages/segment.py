@@ -1,71 +1,100 @@
 """Texts become Parquet shards, in which a document is a list of sentences of tokens."""
 
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from threading import Lock
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from seqcnn.model.checkpoints import Checkpoints
 from seqcnn.pipeline import paths
 from seqcnn.pipeline.console import progress, say
 from seqcnn.pipeline.outputs import Outputs
 from seqcnn.pipeline.params import SPLITS, Params
 from seqcnn.pipeline.scripts import check_language
-from seqcnn.pipeline.workers import in_processes, worker_count
+from seqcnn.pipeline.workers import Workers, core_count
 
 if TYPE_CHECKING:
     from seqcnn.model.segmenter import Segmenter
 
 _TEXT_BYTES_FOR_A_WORKER = 5_000_000
 """Less compressed text than this is segmented sooner than another process starts."""
+_ONE_AT_A_TIME = Lock()
+"""The segmenter has state, and a Dask worker may have threads."""
 
 
 @dataclass(frozen=True)
 class Shard:
+    name: str
     texts: Path
     row_group: int
-    target: Path
     language: str
     pipeline: str | None
+    checkpoints: Checkpoints
+    on_cluster: bool
 
     def __str__(self) -> str:
-        return f"shard {self.target.parent.name}/{self.target.name}"
+        return f"shard {self.name}"
 
 
 def run(params: Params, outputs: Outputs) -> None:
-    language, pipeline = params.corpus.language, params.segment.pipeline
-    folder, shards, size = outputs.folder(paths.SHARDS), [], 0
+    language, pipeline, runtime = params.corpus.language, params.segment.pipeline, params.runtime
+    if pipeline and Path(pipeline).exists():
+        pipeline = str(Path(pipeline).absolute())
+    checkpoints, shards, size = outputs.checkpoints, [], 0
     for part in SPLITS:
-        (folder / part).mkdir()
-        texts = paths.texts(part)
+        texts = paths.texts(part).absolute()
         file = pq.ParquetFile(texts)
         if part == "train" and not pipeline:
             check_language(file.read_row_group(0)["text"], language)
         for group in range(max(1, file.num_row_groups)):  # DVC does not keep an empty folder.
+            name = f"{part}/{group:06}.parquet"
             shards.append(
-                Shard(texts, group, folder / part / f"{group:06}.parquet", language, pipeline)
+                Shard(name, texts, group, language, pipeline, checkpoints, bool(runtime.scheduler))
             )
         size += texts.stat().st_size
 
-    workers = worker_count(params.runtime)
-    if not pipeline:
-        workers = min(workers, 1 + size // _TEXT_BYTES_FOR_A_WORKER)
-    words = sum(progress(in_processes(write_shard, shards, workers), "Segmenting", len(shards)))
-    say(f"{words:,} tokens in {len(shards):,} shards")
+    missing = [shard for shard in shards if not checkpoints.find(shard.name)]
+    if checkpoints.resumed:
+        say(f"Resuming after {len(shards) - len(missing):,} of {len(shards):,} shards")
+    worthwhile = len(missing) if pipeline else 1 + size // _TEXT_BYTES_FOR_A_WORKER
+    workers = Workers(min(runtime.workers or core_count(), worthwhile), runtime.scheduler)
+    for _ in progress(workers.map(write_shard, missing), "Segmenting", len(missing)):
+        pass
+
+    folder = outputs.folder(paths.SHARDS)
+    for shard in shards:
+        (folder / shard.name).parent.mkdir(exist_ok=True)
+        shutil.move(checkpoints.path(shard.name), folder / shard.name)
+    say(f"{len(shards):,} shards")
 
 
-def write_shard(shard: Shard) -> int:
-    """Returns the number of tokens."""
+def write_shard(shard: Shard) -> None:
     file = pq.ParquetFile(shard.texts)
     texts = file.read_row_group(shard.row_group)["text"].to_pylist() if file.num_row_groups else []
-    documents = _segmenter(shard.language, shard.pipeline)(texts)
-    # Without Arrow's own schema, other programs read the tokens as plain strings.
-    pq.write_table(
-        pa.table({"sentences": documents}), shard.target, store_schema=False, write_statistics=False
-    )
-    return len(documents.values.values)
+    with _ONE_AT_A_TIME, nullcontext() if shard.pipeline or shard.on_cluster else _without_torch():
+        table = pa.table({"sentences": _segmenter(shard.language, shard.pipeline)(texts)})
+    with shard.checkpoints.writing(shard.name) as path:
+        # Without Arrow's own schema, other programs read the tokens as plain strings.
+        pq.write_table(table, path, store_schema=False, write_statistics=False)
+
+
+@contextmanager
+def _without_torch() -> Iterator[None]:
+    """spaCy imports torch if it can. That takes longer than all else, and the rules need none."""
+    hidden = sys.modules.setdefault("torch", None) is None  # type: ignore[arg-type]
+    try:
+        yield
+    finally:
+        if hidden:
+            del sys.modules["torch"]
 
 
 @cache

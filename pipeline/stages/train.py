@@ -3,9 +3,8 @@
 from dataclasses import asdict
 
 from seqcnn.model import storage
-from seqcnn.model.devices import use_threads
 from seqcnn.model.files import write_arrays, write_json
-from seqcnn.pipeline import paths
+from seqcnn.pipeline import paths, torchrun
 from seqcnn.pipeline.fitting import Recipe
 from seqcnn.pipeline.material import Material
 from seqcnn.pipeline.outputs import Outputs
@@ -13,8 +12,10 @@ from seqcnn.pipeline.params import Params
 
 
 def run(params: Params, outputs: Outputs) -> None:
-    use_threads(params.runtime.workers)
-    fitted = Recipe(params, Material.open(params), outputs.checkpoints).fit()
+    with torchrun.process_group(params.runtime):
+        fitted = Recipe(params, Material.open(params), outputs.checkpoints).fit()
+    if torchrun.is_follower():
+        return
 
     storage.save(fitted.classifier, outputs.file(paths.CLASSIFIER))
     write_arrays(outputs.file(paths.DEV_LOGITS), {"logits": fitted.dev_logits.numpy()})
