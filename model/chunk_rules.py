@@ -52,9 +52,9 @@ class ChunkRules:
             return self._ask(chunk)
         pattern = _STAND_IN.join(parts[::2])
         if (template := self._templates.get(pattern)) is None:
-            tokens = self._ask(pattern)
-            whole = tokens.count(_STAND_IN) == len(runs)  # Or a rule cuts into runs of letters.
-            template = tokens.replace("%", "%%").replace(_STAND_IN, "%s") * whole
+            cut = self._ask(pattern)
+            whole = cut.count(_STAND_IN) == len(runs)  # Or a rule cuts into runs of letters.
+            template = cut.replace("%", "%%").replace(_STAND_IN, "%s") * whole
             self._templates[pattern] = template
         return template % tuple(runs) if template else self._ask(chunk)
 

@@ -1,6 +1,7 @@
 """Where the network runs, and in which precision."""
 
 from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import numba
@@ -62,16 +63,21 @@ def seed_dropout(seed: int, device: torch.device) -> None:
         torch.get_device_module(device).manual_seed(seed)
 
 
-def mixed(precision: torch.dtype, device: torch.device) -> torch.autocast:
+def mixed(precision: torch.dtype, device: torch.device) -> AbstractContextManager[Any]:
     """Within it, torch's own layers multiply in `precision`."""
-    return torch.autocast(device.type, torch.bfloat16, enabled=precision == torch.bfloat16)
+    return torch.autocast(device.type, precision) if precision != torch.float32 else nullcontext()
 
 
 def project(inputs: Tensor, weights: Tensor, precision: torch.dtype) -> Tensor:
     """[rows, dim] x [outputs, dim] -> [rows, outputs], in `precision`."""
     # oneDNN compiles and keeps a kernel for every shape that it meets, so it should meet few.
     padded = functional.pad(inputs.to(precision), (0, 0, 0, -len(inputs) % _ROW_BLOCK))
-    return functional.linear(padded, weights.to(precision))[: len(inputs)]
+    weights = weights.to(precision)
+    if padded.is_cpu and precision == torch.float32 and not torch.is_grad_enabled() and len(inputs):
+        # As a convolution it goes to oneDNN, which on AMD's processors is thrice as fast as MKL.
+        image, filters = padded[None, :, None].permute(0, 3, 1, 2), weights[..., None, None]
+        return functional.conv2d(image, filters).permute(0, 2, 3, 1).flatten(0, 2)[: len(inputs)]
+    return functional.linear(padded, weights)[: len(inputs)]
 
 
 def use_threads(count: int | None) -> None:

@@ -1,7 +1,7 @@
 """Raw text to the ids that a classifier scores. This module needs no torch."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
@@ -28,8 +28,8 @@ class Reading:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
-        limits, text_columns = Limits(**stored["limits"]), tuple(stored["text_columns"])
-        return cls(**stored | {"limits": limits, "text_columns": text_columns})
+        limits, columns = Limits(**stored["limits"]), tuple(stored["text_columns"])
+        return replace(cls(**stored), limits=limits, text_columns=columns)
 
 
 @dataclass(frozen=True)

@@ -45,7 +45,7 @@ def load_manifest(folder: Path) -> tuple[dict[str, Any], Encoder]:
         ngrams = None
         if longest := manifest["longest_ngram"]:
             weighting = manifest.get("ngram_weighting", "tfidf")
-            ngrams = Ngrams(longest, **load_file(folder / _NGRAMS), weighting=weighting)  # type: ignore[arg-type]
+            ngrams = Ngrams(longest, **load_file(folder / _NGRAMS), weighting=weighting)
         vocabulary = Vocabulary(read_json(folder / _WORDS), manifest["lowercase"])
         return manifest, Encoder(Reading.from_json(manifest["reading"]), vocabulary, ngrams)
 

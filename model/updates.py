@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -61,9 +62,9 @@ class Updater:
 
         self._optimizer.param_groups[0]["lr"], vector_rate = rates
         self._optimizer.step()
-        gradients = gradient.split([channel.dim for channel in network.channels], 1)
-        for optimizer, part in zip(self._channel_optimizers, gradients, strict=True):
-            optimizer.step(batch.words, part, vector_rate)
+        bounds = pairwise(accumulate((channel.dim for channel in network.channels), initial=0))
+        for optimizer, columns in zip(self._channel_optimizers, bounds, strict=True):
+            optimizer.step(batch.words, gradient, slice(*columns), vector_rate)
         return loss
 
     def state(self) -> dict[str, Any]:
@@ -116,7 +117,15 @@ class Updater:
 def _optimizer(weights: Sequence[Tensor], settings: TrainSettings) -> torch.optim.Optimizer:
     if settings.optimizer == "adamw":
         return torch.optim.AdamW(weights, weight_decay=settings.weight_decay, fused=True)
-    return torch.optim.RMSprop(weights, alpha=0.9, weight_decay=settings.weight_decay, foreach=True)
+    # Adam with no momentum, and long past its correction for the first steps, is RMSProp. torch
+    # has a fused kernel only for Adam.
+    adam = torch.optim.Adam(
+        weights, betas=(0.0, 0.9), weight_decay=settings.weight_decay, fused=True
+    )
+    for weight in weights:
+        moments = {name: torch.zeros_like(weight) for name in ("exp_avg", "exp_avg_sq")}
+        adam.state[weight] = {"step": weight.new_tensor(1000), **moments}
+    return adam
 
 
 def _gradient_of(tensor: Tensor) -> Tensor:

@@ -1,3 +1,5 @@
+from unittest import mock
+
 import numpy as np
 import pytest
 import torch
@@ -5,11 +7,15 @@ from corpora import documents_of
 
 from seqcnn import InputError
 from seqcnn.model.documents import NO_LIMITS
-from seqcnn.model.networks.channels import Channel
+from seqcnn.model.kinds import NETWORK_KINDS
+from seqcnn.model.networks import build_network
+from seqcnn.model.networks.channels import Channel, ChannelOptimizer
+from seqcnn.model.networks.layers import Dropout
 from seqcnn.model.networks.sequential import SequentialCNN
 from seqcnn.model.objectives import OneClass
 from seqcnn.model.settings import ChannelSettings, NetworkSettings, TrainSettings
 from seqcnn.model.trainer import Examples, Trainer
+from seqcnn.model.updates import Updater, _optimizer
 
 WORDS = 12
 
@@ -50,6 +56,70 @@ def test_only_the_vectors_of_seen_words_move_and_they_keep_their_norm(trainable,
     training.fit(examples(), examples())
     assert (table != before).any(1).nonzero().flatten().tolist() == moved
     torch.testing.assert_close(table.norm(dim=1), torch.full((WORDS,), 2.0))
+
+
+@pytest.mark.parametrize("norm", [2.0, None])
+def test_both_paths_update_the_vectors_alike(norm, monkeypatch):
+    tables = []
+    for path in (ChannelOptimizer._update_with_kernels, ChannelOptimizer._update_with_torch):
+        monkeypatch.setattr(ChannelOptimizer, "_update_with_kernels", path)
+        torch.manual_seed(0)
+        channel = Channel(torch.randn(5, 7), np.array([0, 3, 0, 1, 2, 4]))
+        optimizer = ChannelOptimizer(channel, ChannelSettings(norm=norm))
+        for words in ([0, 1, 2], [1, 3, 4], []):
+            optimizer.step(np.array(words, int), torch.randn(len(words), 12), slice(2, 9), 0.1)
+        tables.append(channel.table)
+    torch.testing.assert_close(*tables)
+
+
+def test_rmsprop_is_torchs_own():
+    ours, theirs = (torch.ones(9, requires_grad=True) for _ in range(2))
+    settings = TrainSettings(optimizer="rmsprop", weight_decay=0.1)
+    optimizers = (
+        _optimizer([ours], settings),
+        torch.optim.RMSprop([theirs], 1e-3, 0.9, weight_decay=0.1),
+    )
+    for gradient in torch.randn(5, 9):
+        ours.grad, theirs.grad = gradient, gradient.clone()
+        for optimizer in optimizers:
+            optimizer.step()
+    torch.testing.assert_close(ours, theirs)
+
+
+def test_dropout_drops_its_share_and_keeps_the_mean():
+    dropped = Dropout(0.3)(torch.ones(301, 333))
+    assert (dropped == 0).float().mean() == pytest.approx(0.3, abs=0.01)
+    assert dropped.mean() == pytest.approx(1, abs=0.02)
+
+
+@pytest.mark.parametrize("kind", NETWORK_KINDS)
+def test_a_step_never_needs_a_value_from_the_device(kind):
+    """torch's meta device holds no values, so any step that waited for one would fail there."""
+    settings = NetworkSettings(kind=kind, gru_layers=2, memory_hops=1, last_words=4)
+    network = build_network(settings, [Channel(torch.randn(WORDS, 8), np.arange(WORDS))], 2).to(
+        "meta"
+    )
+    with mock.patch("seqcnn.model.updates._optimizer", lambda weights, _: torch.optim.SGD(weights)):
+        updater = Updater(network, OneClass(), [ChannelSettings()], TrainSettings())
+    batch = examples()
+    assert updater.step(
+        batch.documents, batch.targets, (0.1, 0.1), np.random.default_rng(0)
+    ).is_meta
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs CUDA")
+def test_a_step_on_cuda_never_makes_the_host_wait():
+    network, batch = trainer().network.cuda(), examples()
+    updater = Updater(network, OneClass(), [ChannelSettings()], TrainSettings())
+    try:
+        for mode in ("default", "error"):
+            torch.cuda.set_sync_debug_mode(mode)
+            loss = updater.step(
+                batch.documents, batch.targets, (0.1, 0.1), np.random.default_rng(0)
+            )
+    finally:
+        torch.cuda.set_sync_debug_mode("default")
+    assert loss.isfinite()
 
 
 def test_it_stops_early_and_keeps_the_best_epoch():

@@ -42,7 +42,8 @@ class Network(nn.Module, ABC):
 
     def look_up(self, batch: Batch) -> Tensor:
         """[distinct, dim]: the vectors of the batch's words, the channels side by side."""
-        return torch.cat([channel(batch.words) for channel in self.channels], 1)
+        parts = [channel(batch.words) for channel in self.channels]
+        return torch.cat(parts, 1) if len(parts) > 1 else parts[0]
 
     def forward(
         self, vectors: Tensor, batch: Batch, precision: torch.dtype = torch.float32

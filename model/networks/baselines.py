@@ -86,7 +86,7 @@ class KimCNN(Baseline):
         return len(ngrams) * maps
 
     def read(self, vectors: Tensor, batch: Batch, precision: torch.dtype) -> Tensor:
-        has_words = np.diff(batch.token_offsets) > 0
+        has_words = np.diff(batch.token_offsets).clip(max=1)
         whole = replace(
             batch,
             sentence_offsets=np.unique(batch.token_offsets),

@@ -1,13 +1,14 @@
 """Channels of word vectors, each with its own coverage, and their sparse optimizer."""
 
 import numpy as np
-import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from seqcnn.model.arrays import Integers
 from seqcnn.model.devices import upload
 from seqcnn.model.documents import UNKNOWN
+from seqcnn.model.networks.channel_kernels import update_rows
+from seqcnn.model.networks.layers import gather
 from seqcnn.model.settings import ChannelSettings
 
 _DECAY, _EPSILON = 0.9, 1e-8
@@ -38,34 +39,38 @@ class ChannelOptimizer:
     def __init__(self, channel: Channel, settings: ChannelSettings) -> None:
         self._channel, self._settings = channel, settings
         self.mean_squares = channel.table.new_zeros(len(channel.table))
-        self._constrain(channel.table)
+        _hold_at(channel.table, settings.norm)
 
-    def step(self, words: Integers, gradient: Tensor, rate: float) -> None:
-        """`gradient` is [distinct, dim], for the vectors of `words`."""
-        if not len(words):
-            return
-        table = self._channel.table
-        found = self._channel.rows[words]
-        updated = np.flatnonzero((found != UNKNOWN) & self._settings.trainable)
-        rows, own, shared = (
-            upload(indices.astype(int), table.device)
-            for indices in (
-                np.r_[UNKNOWN, found[updated]],
-                np.r_[0, updated],
-                np.flatnonzero(found == UNKNOWN),
-            )
+    def step(self, words: Integers, gradient: Tensor, columns: slice, rate: float) -> None:
+        """The channel's `columns` of [distinct, all dims] `gradient` are used, and overwritten."""
+        found, device = self._channel.rows[words].astype(int), gradient.device
+        updated, unknown = (
+            (found != UNKNOWN) & self._settings.trainable,
+            np.flatnonzero(found == UNKNOWN),
         )
-        gradient, unknown = gradient.index_select(0, own), gradient.index_select(0, shared)
-        gradient[UNKNOWN] = unknown.sum(0)
+        if len(unknown):  # These words share a vector, so the first of them stands for all.
+            gradient[int(unknown[0]), columns] = gather(gradient, unknown)[:, columns].sum(0)
+            updated[unknown[0]] = True
+        update = self._update_with_kernels if device.type == "cpu" else self._update_with_torch
+        update(found[updated], gradient, np.flatnonzero(updated), columns, rate)
 
-        squares = torch.linalg.vector_norm(gradient, dim=1).square() / table.shape[1]
-        mean_squares = self.mean_squares[rows].lerp(squares, 1 - _DECAY)
-        self.mean_squares[rows] = mean_squares
-        vectors = table.index_select(0, rows)
-        vectors.addcmul_(gradient, -rate / (mean_squares.sqrt() + _EPSILON)[:, None])
-        table.index_copy_(0, rows, self._constrain(vectors))
+    def _update_with_kernels(
+        self, rows: Integers, gradient: Tensor, own: Integers, columns: slice, rate: float
+    ) -> None:
+        state = self._channel.table.numpy(), self.mean_squares.numpy()
+        rule = float(rate), _DECAY, _EPSILON, float(self._settings.norm or 0)
+        update_rows(*state, rows, gradient.contiguous().numpy(), own, columns.start, rule)
 
-    def _constrain(self, vectors: Tensor) -> Tensor:
-        if self._settings.norm is None:
-            return vectors
-        return functional.normalize(vectors, out=vectors).mul_(self._settings.norm)
+    def _update_with_torch(
+        self, rows: Integers, gradient: Tensor, own: Integers, columns: slice, rate: float
+    ) -> None:
+        table, there = self._channel.table, upload(rows, gradient.device)
+        slopes = gather(gradient[:, columns], own)
+        mean_squares = self.mean_squares[there].lerp(slopes.square().mean(1), 1 - _DECAY)
+        self.mean_squares.index_copy_(0, there, mean_squares)
+        vectors = table[there].addcmul_(slopes, -rate / (mean_squares.sqrt() + _EPSILON)[:, None])
+        table.index_copy_(0, there, _hold_at(vectors, self._settings.norm))
+
+
+def _hold_at(vectors: Tensor, norm: float | None) -> Tensor:
+    return vectors if norm is None else functional.normalize(vectors, out=vectors).mul_(norm)

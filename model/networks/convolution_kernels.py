@@ -11,6 +11,8 @@ from seqcnn.model.arrays import Floats, Integers
 
 SparseRows = tuple[Integers, Integers, Floats]
 """A matrix in compressed rows: offsets, columns and values."""
+_PARTS = 4
+"""The most threads that transpose one. More would share too many cache lines."""
 
 
 def _as_float(value: Any) -> Any:
@@ -115,17 +117,23 @@ def route_gradient(
     return offsets, columns, values
 
 
-@njit(cache=True)
+@njit(parallel=True, cache=True)
 def transpose(offsets: Integers, columns: Integers, values: Floats, width: int) -> SparseRows:
-    lengths = np.zeros(width + 1, np.int32)
-    for column in columns:
-        lengths[column + 1] += 1
-    new_offsets = np.cumsum(lengths).astype(np.int32)
-    free = new_offsets.copy()
+    bounds = np.arange(_PARTS + 1) * (len(offsets) - 1) // _PARTS
+    free = np.zeros((_PARTS, width), np.int32)
+    for part in prange(_PARTS):
+        for column in columns[offsets[bounds[part]] : offsets[bounds[part + 1]]]:
+            free[part, column] += 1
+    new_offsets, end = np.zeros(width + 1, np.int32), 0
+    for column in range(width):
+        for part in range(_PARTS):
+            free[part, column], end = end, end + free[part, column]
+        new_offsets[column + 1] = end
     new_columns, new_values = np.empty_like(columns), np.empty_like(values)
-    for row in range(len(offsets) - 1):
-        for entry in range(offsets[row], offsets[row + 1]):
-            place = free[columns[entry]]
-            new_columns[place], new_values[place] = row, values[entry]
-            free[columns[entry]] = place + 1
+    for part in prange(_PARTS):
+        for row in range(bounds[part], bounds[part + 1]):
+            for entry in range(offsets[row], offsets[row + 1]):
+                place = free[part, columns[entry]]
+                new_columns[place], new_values[place] = row, values[entry]
+                free[part, columns[entry]] = place + 1
     return new_offsets, new_columns, new_values

@@ -8,6 +8,9 @@ from torch.nn import functional
 from seqcnn.model.arrays import Integers
 from seqcnn.model.devices import upload
 
+_MAX = 2
+"""torch's number for that mode of an embedding bag."""
+
 
 class Maxout(nn.Module):
     def __init__(self, features: int, units: int, pieces: int) -> None:
@@ -21,12 +24,14 @@ class Maxout(nn.Module):
 
 
 class Dropout(nn.Dropout):
-    """Twice as fast on a CPU as torch's own."""
+    """On a CPU, torch makes random numbers ten times as slowly as numpy makes random bits."""
 
     def forward(self, input: Tensor) -> Tensor:
-        if not (self.training and self.p):
-            return input
-        return input * torch.rand_like(input).ge_(self.p).div_(1 - self.p)
+        if not (self.training and self.p and input.is_cpu):
+            return super().forward(input)
+        bits = np.random.SFC64(int(torch.randint(2**62, ()))).random_raw(input.numel() // 4 + 1)
+        kept = bits.view(np.uint16)[: input.numel()] >= int(self.p * 2**16)
+        return input * torch.from_numpy(kept * np.float32(1 / (1 - self.p))).view_as(input)
 
 
 def gather(values: Tensor, indices: Integers) -> Tensor:
@@ -45,4 +50,8 @@ def pool(values: Tensor, offsets: Integers, mode: str, indices: Integers | None 
     """
     members = np.arange(len(values)) if indices is None else indices
     members_there, starts = (upload(a.astype(int), values.device) for a in (members, offsets[:-1]))
+    if mode == "max" and values.requires_grad and values.is_cpu and len(values):
+        # torch's own backward pass takes one feature at a time there.
+        best = torch.embedding_bag(values, members_there, starts, mode=_MAX)[3]
+        return values.gather(0, best) * torch.from_numpy(np.diff(offsets) > 0)[:, None]
     return functional.embedding_bag(members_there, values, starts, mode=mode)

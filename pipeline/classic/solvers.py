@@ -74,7 +74,8 @@ def _each_class(
         if features.nnz and targets[:, k].any() and not targets[:, k].all():
             weights[:, k], bias[k] = fit(targets[:, k])
     if opposites:
-        return weights[:, 1:] * np.float32([-0.5, 0.5]), bias[1] * np.array([-0.5, 0.5])
+        halves = np.array([-0.5, 0.5])
+        return weights[:, 1:] * halves, bias[1] * halves
     return weights, bias
 
 
