@@ -63,9 +63,9 @@ glove:
   # Pairs that are counted less often weigh less.
   x_max: 10.0
   # Passes over the pairs.
-  epochs: 15
-  # AdaGrad's rate.
-  learning_rate: 0.1
+  epochs: 8
+  # AdaGrad's first rate, which falls evenly from epoch to epoch.
+  learning_rate: 0.25
   # Seeds the vectors and the order of pairs.
   seed: 0
 

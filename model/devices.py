@@ -73,10 +73,11 @@ def project(inputs: Tensor, weights: Tensor, precision: torch.dtype) -> Tensor:
     # oneDNN compiles and keeps a kernel for every shape that it meets, so it should meet few.
     padded = functional.pad(inputs.to(precision), (0, 0, 0, -len(inputs) % _ROW_BLOCK))
     weights = weights.to(precision)
-    if padded.is_cpu and precision == torch.float32 and not torch.is_grad_enabled() and len(inputs):
-        # As a convolution it goes to oneDNN, which on AMD's processors is thrice as fast as MKL.
-        image, filters = padded[None, :, None].permute(0, 3, 1, 2), weights[..., None, None]
-        return functional.conv2d(image, filters).permute(0, 2, 3, 1).flatten(0, 2)[: len(inputs)]
+    if padded.is_cpu and not torch.is_grad_enabled() and len(inputs):
+        # As a convolution of 16 images it always goes to oneDNN, which can be twice as fast as MKL.
+        images = padded.reshape(16, -1, 1, padded.shape[1]).permute(0, 3, 1, 2)
+        products = functional.conv2d(images, weights[..., None, None])
+        return products.permute(0, 2, 3, 1).flatten(0, 2)[: len(inputs)]
     return functional.linear(padded, weights)[: len(inputs)]
 
 

@@ -55,12 +55,15 @@ def test_counts_match_a_slow_count(seed, tmp_path):
 
 
 def test_updates_and_cost_match_slow_adagrad(tmp_path):
-    settings, bands = Glove(dim=7, x_max=2.0), count(random_ids(0, 60, WORDS), 3, tmp_path)
+    settings, bands = (
+        Glove(dim=7, x_max=2.0, epochs=2, learning_rate=0.2),
+        count(random_ids(0, 60, WORDS), 3, tmp_path),
+    )
     model = GloveModel(WORDS, settings)
     rows = model.rows.swapaxes(1, 2).reshape(2, -1, model.rows.shape[-1]).astype(float)
     vectors, biases = rows[..., :7], rows[..., BIAS]
     squares, bias_squares, costs = np.ones_like(biases), np.ones_like(biases), []
-    for shift in model.diagonals(epoch=1):
+    for shift in model.diagonals(epoch=2):
         for row in range(BANDS):
             for word, context, weight in tile(bands, row, (row + shift) % BANDS):
                 both = [0, 1], [word, context]
@@ -69,7 +72,8 @@ def test_updates_and_cost_match_slow_adagrad(tmp_path):
                 )
                 importance = min(1, weight / 2) ** 0.75
                 costs.append(importance * error**2 / 2)
-                step = 0.1 * importance * error
+                gain = (vectors[both][::-1] ** 2).sum(1) @ squares[both] ** -0.5
+                step = min(0.1 * importance, 1 / gain) * error
                 steps = step * vectors[both][::-1]
                 vectors[both] -= steps / np.sqrt(squares[both])[:, None]
                 biases[both] -= step / np.sqrt(bias_squares[both])
@@ -77,7 +81,7 @@ def test_updates_and_cost_match_slow_adagrad(tmp_path):
                 bias_squares[both] += step**2
 
     with ThreadPoolExecutor(2) as threads:
-        assert model.train_epoch(1, bands, threads) == pytest.approx(np.mean(costs), rel=1e-4)
+        assert model.train_epoch(2, bands, threads) == pytest.approx(np.mean(costs), rel=1e-4)
     np.testing.assert_allclose(model.vectors(), vectors.sum(0)[:WORDS], atol=1e-5)
 
 

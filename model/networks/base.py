@@ -12,11 +12,11 @@ from seqcnn.model.networks.channels import Channel
 from seqcnn.model.networks.layers import Dropout
 from seqcnn.model.settings import NetworkSettings
 
-_SCORING_TOKENS = 2**16
-
 
 class Network(nn.Module, ABC):
     output: nn.Linear
+    scoring_tokens = 2**16
+    """The size of a batch that is only scored."""
     padded_tokens = 0
     """How many tokens even the shortest document may cost."""
 
@@ -72,6 +72,6 @@ class Network(nn.Module, ABC):
         self, documents: Documents, rows: Integers, limits: Limits, precision: torch.dtype
     ) -> Iterator[Tensor]:
         self.eval()
-        for some in documents.batches(rows, limits, _SCORING_TOKENS, self.padded_tokens):
+        for some in documents.batches(rows, limits, self.scoring_tokens, self.padded_tokens):
             batch = Batch.of(some)
             yield self.summarise(self.look_up(batch), batch, precision)

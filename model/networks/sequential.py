@@ -16,6 +16,8 @@ from seqcnn.model.settings import NetworkSettings
 
 
 class SequentialCNN(Network):
+    scoring_tokens = 2**18  # The larger the batch, the more often each projection is used.
+
     def __init__(self, settings: NetworkSettings, channels: Sequence[Channel], classes: int):
         super().__init__(settings, channels)
         self.convolution = PackedConvolution(

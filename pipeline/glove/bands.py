@@ -13,7 +13,7 @@ from seqcnn.model.arrays import Integers
 PAIR = np.dtype([("word", "<u2"), ("context", "<u2"), ("count", "<f4")])
 """The two rows, each within its band."""
 Pairs = NDArray[np.void]
-_BAND_WORDS, _MOST_BANDS = 1000, 64
+_BAND_WORDS, _MOST_BANDS = 1500, 128
 
 
 def band_count(words: int) -> int:

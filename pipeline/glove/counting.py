@@ -69,11 +69,9 @@ def _count_band(job: _Job) -> None:
     columns = pa.ipc.open_file(pa.memory_map(str(job.concordance))).get_batch(0).columns
     concordance = (column.values.to_numpy() for column in columns)
     words, contexts, counts = _count(*concordance, job.band, job.bands, job.settings.window)
-    pairs, random = (
-        np.empty(len(counts), PAIR),
-        np.random.default_rng([job.settings.seed, job.band]),
-    )
+    pairs = np.empty(len(counts), PAIR)
     offsets = _deal(words, contexts, counts, job.bands, pairs)
+    random = np.random.default_rng([job.settings.seed, job.band])
     for tile in np.split(pairs.view(np.uint64), offsets[1:-1]):
         random.shuffle(tile)
     with job.checkpoints.writing(str(job)) as path:

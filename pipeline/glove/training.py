@@ -1,5 +1,6 @@
 """Fitting word vectors to the counts, by AdaGrad with one accumulator for each vector."""
 
+import math
 from concurrent.futures import Executor
 
 import numpy as np
@@ -7,13 +8,16 @@ from numba import njit
 
 from seqcnn.model.arrays import Floats, Integers
 from seqcnn.pipeline.glove.bands import Band, Pairs, band_count
+from seqcnn.pipeline.glove.prefetch import prefetch
 from seqcnn.pipeline.params import Glove
 
 _EXPONENT = np.float32(0.75)
 _LINE = 16
 """Floats in a cache line. A row is whole lines, so that two threads never write to the same."""
+_STRIDE = 64
+"""Floats in a turn of the vectorized loops. Zeros fill a vector up to whole turns."""
 BIAS, SQUARES, BIAS_SQUARES = -1, -2, -3
-"""Where in a row, after the vector, the bias and AdaGrad's two accumulators stand."""
+"""Where in a row's last line the bias and AdaGrad's two accumulators stand."""
 
 
 class GloveModel:
@@ -21,11 +25,12 @@ class GloveModel:
 
     def __init__(self, words: int, settings: Glove) -> None:
         self._words, self._settings = words, settings
-        bands, width = band_count(words), -(-(settings.dim + 3) // _LINE) * _LINE
+        bands, width = band_count(words), -(-settings.dim // _STRIDE) * _STRIDE + _LINE
         self.rows = _aligned((2, bands, -(-words // bands), width))
         np.random.default_rng(settings.seed).random(dtype=np.float32, out=self.rows)
         self.rows -= 0.5
         self.rows /= settings.dim
+        self.rows[..., settings.dim :] = 0
         self.rows[..., [SQUARES, BIAS_SQUARES]] = 1
 
     def diagonals(self, epoch: int) -> Integers:
@@ -37,10 +42,13 @@ class GloveModel:
         The tiles on one diagonal share no vector, so their order and their threads do not matter.
         """
         settings = self._settings
+        rate = settings.learning_rate * (1 - (epoch - 1) / settings.epochs)
 
         def train_tile(row: int, column: int) -> float:
             rows, pairs = (self.rows[0, row], self.rows[1, column]), bands[row].tile(column)
-            return train_pairs(*rows, pairs, settings.dim, settings.x_max, settings.learning_rate)
+            logs = np.log(pairs["count"])
+            weights = np.exp(_EXPONENT * (logs - math.log(settings.x_max)).clip(max=0))
+            return train_pairs(*rows, pairs, logs, weights, settings.dim, rate)
 
         cost, rows = 0.0, np.arange(len(bands))
         for shift in self.diagonals(epoch):
@@ -55,44 +63,47 @@ class GloveModel:
 
 @njit(cache=True, nogil=True, fastmath={"reassoc", "contract", "nsz"}, error_model="numpy")
 def train_pairs(
-    word_rows: Floats,
-    context_rows: Floats,
+    words: Floats,
+    contexts: Floats,
     pairs: Pairs,
+    logs: Floats,
+    weights: Floats,
     dim: int,
-    x_max: float,
     learning_rate: float,
 ) -> float:
-    rate, log_x_max, per_dim = (
-        np.float32(learning_rate),
-        np.float32(np.log(x_max)),
-        np.float32(1 / dim),
-    )
-    cost = 0.0
-    for pair in pairs:
-        word, context = word_rows[pair["word"]], context_rows[pair["context"]]
+    """`words` and `contexts` are the rows of a tile's two bands."""
+    rate, per_dim, width = np.float32(learning_rate), np.float32(1 / dim), words.shape[1]
+    cost, one = 0.0, np.float32(1)
+    for n, pair in enumerate(pairs):
+        w, c, soon = pair["word"], pair["context"], pairs[min(n + 2, len(pairs) - 1)]
+        for line in range(0, width, _LINE):
+            prefetch(words, soon["word"], line)
+            prefetch(contexts, soon["context"], line)
         product = word_squares = context_squares = np.float32(0)
-        for i in range(dim):
-            product += word[i] * context[i]
-            word_squares += word[i] * word[i]
-            context_squares += context[i] * context[i]
-        log_count = np.log(pair["count"])
-        error = product + word[BIAS] + context[BIAS] - log_count
-        gradient = error * np.exp(_EXPONENT * min(log_count - log_x_max, np.float32(0)))
-        cost += 0.5 * gradient * error
+        for i in range(width - _LINE):
+            product += words[w, i] * contexts[c, i]
+            word_squares += words[w, i] * words[w, i]
+            context_squares += contexts[c, i] * contexts[c, i]
+        error = product + words[w, BIAS] + contexts[c, BIAS] - logs[n]
+        cost += 0.5 * weights[n] * error * error
 
-        step = rate * gradient
-        word_step, context_step = step / np.sqrt(word[SQUARES]), step / np.sqrt(context[SQUARES])
-        for i in range(dim):
-            word[i], context[i] = (
-                word[i] - word_step * context[i],
-                context[i] - context_step * word[i],
-            )
-        word[SQUARES] += step * step * context_squares * per_dim
-        context[SQUARES] += step * step * word_squares * per_dim
-        word[BIAS] -= step / np.sqrt(word[BIAS_SQUARES])
-        context[BIAS] -= step / np.sqrt(context[BIAS_SQUARES])
-        word[BIAS_SQUARES] += step * step
-        context[BIAS_SQUARES] += step * step
+        word_scale, context_scale = (
+            one / np.sqrt(words[w, SQUARES]),
+            one / np.sqrt(contexts[c, SQUARES]),
+        )
+        # A step that took away more than the whole error could grow without bound.
+        gain = word_scale * context_squares + context_scale * word_squares
+        step = min(rate * weights[n], one / gain) * error
+        word_step, context_step = step * word_scale, step * context_scale
+        for i in range(width - _LINE):
+            word, context = words[w, i], contexts[c, i]
+            words[w, i], contexts[c, i] = word - word_step * context, context - context_step * word
+        words[w, SQUARES] += step * step * context_squares * per_dim
+        contexts[c, SQUARES] += step * step * word_squares * per_dim
+        words[w, BIAS] -= step / np.sqrt(words[w, BIAS_SQUARES])
+        contexts[c, BIAS] -= step / np.sqrt(contexts[c, BIAS_SQUARES])
+        words[w, BIAS_SQUARES] += step * step
+        contexts[c, BIAS_SQUARES] += step * step
     return cost
 
 
