@@ -9,6 +9,7 @@ from typer import Argument, Option, Typer
 
 from seqcnn import InputError, load
 from seqcnn.model.errors import is_full_disk, require
+from seqcnn.pipeline.processes import collect_less
 
 app = Typer(
     help="From a file of labelled documents to an accurate classifier.",
@@ -212,6 +213,7 @@ def stage(name: str, key: Annotated[str | None, Argument()] = None) -> None:
 
 
 def main() -> None:
+    collect_less()
     try:
         app()
     except (InputError, OSError) as error:

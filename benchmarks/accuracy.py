@@ -4,29 +4,21 @@ import re
 import runpy
 import time
 from argparse import Namespace
-from collections.abc import Iterator
 from pathlib import Path
 from statistics import mean
 from typing import Any
 
 import numpy as np
 import pyarrow.parquet as pq
-from harness import argument_parser, print_table, run, set_params, workspace
+from harness import CORPORA, Rows, argument_parser, print_table, run, set_params, workspace
 
 import seqcnn
 from seqcnn.model.arrays import Flags, Integers
 from seqcnn.model.files import read_json
 from seqcnn.pipeline import paths
+from seqcnn.pipeline.comparison import paired_p_value
 
-CORPORA = {
-    "imdb": [],
-    "bbc": [],
-    "reuters": ["--label-column", "labels"],
-    "muchocine_es": ["--set", "corpus.language=es"],
-    "chnsenticorp_zh": ["--set", "corpus.language=zh"],
-}
 PRESETS = {"imdb-paper": [], "best": ["--set", "corpus.group_column=movie"]}
-RESAMPLES = 5000
 
 
 def read_split(corpus: Path, split: str, classes: list[str]) -> tuple[list[str], Flags]:
@@ -44,14 +36,6 @@ def tally(given: Flags, true: Flags) -> Integers:
 
 def error(tallies: Integers) -> float:
     return 1 - tallies[0].sum() / tallies[1].sum()
-
-
-def paired_p_value(ours: Integers, theirs: Integers) -> float:
-    """Two-sided, by swapping the two systems' answers for random documents."""
-    random, gap = np.random.default_rng(0), abs(error(ours) - error(theirs))
-    swaps = (random.random(ours.shape[1]) < 0.5 for _ in range(RESAMPLES))
-    gaps = [abs(error(np.where(s, theirs, ours)) - error(np.where(s, ours, theirs))) for s in swaps]
-    return (1 + np.count_nonzero(np.array(gaps) >= gap - 1e-12)) / (1 + RESAMPLES)
 
 
 def run_peers(
@@ -85,7 +69,7 @@ def scores(runs: list[dict[str, Any]]) -> list[str]:
     ]
 
 
-def default_rows(arguments: Namespace) -> Iterator[list[object]]:
+def default_rows(arguments: Namespace) -> Rows:
     for name in filter(CORPORA.__contains__, arguments.only):
         corpus = arguments.shared / "corpora" / name
         folder = workspace(arguments.work / name, corpus, *CORPORA[name])
@@ -115,7 +99,7 @@ def default_rows(arguments: Namespace) -> Iterator[list[object]]:
         ]
 
 
-def preset_rows(arguments: Namespace) -> Iterator[list[object]]:
+def preset_rows(arguments: Namespace) -> Rows:
     for preset in filter(PRESETS.__contains__, arguments.only):
         options = "--preset", preset, "--vectors", arguments.vectors, *PRESETS[preset]
         folder = workspace(arguments.work / preset, arguments.shared / "corpora/imdb", *options)

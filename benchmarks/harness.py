@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +16,16 @@ import psutil
 
 from seqcnn.pipeline import params_file
 from seqcnn.pipeline.commands import environment
+
+Rows = Iterator[list[object]]
+CORPORA = {
+    "imdb": [],
+    "bbc": [],
+    "reuters": ["--label-column", "labels"],
+    "muchocine_es": ["--set", "corpus.language=es"],
+    "chnsenticorp_zh": ["--set", "corpus.language=zh"],
+}
+"""Each with what `seqcnn init` has to be told."""
 
 
 def argument_parser(description: str | None, parts: Sequence[str] = ()) -> argparse.ArgumentParser:
@@ -44,12 +54,11 @@ class Run:
         return [json.loads(line) for line in self.output.splitlines() if line.startswith("{")]
 
 
-def run(*command: object, folder: Path = Path()) -> Run:
+def run(*command: object, folder: Path = Path(), **variables: str) -> Run:
     with tempfile.TemporaryFile("w+") as log:
         start, peak = time.perf_counter(), 0
-        process = psutil.Popen(
-            list(map(str, command)), cwd=folder, env=environment(), stdout=log, stderr=log
-        )
+        words, env = list(map(str, command)), environment() | variables
+        process = psutil.Popen(words, cwd=folder, env=env, stdout=log, stderr=log)
         while True:
             with suppress(psutil.TimeoutExpired):
                 status = process.wait(0.25)
@@ -94,3 +103,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
         print("| " + " | ".join(row) + " |", flush=True)
     for cells in rows:
         print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def compared(work: str, ours: float, peer: str, theirs: float) -> list[object]:
+    return [work, f"{ours:,.0f} a second", f"{peer}: {theirs:,.1f}", f"{ours / theirs:.2f}"]

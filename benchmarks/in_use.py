@@ -18,14 +18,13 @@ import onnxruntime
 import psutil
 import pyarrow as pa
 import pyarrow.parquet as pq
-from harness import argument_parser, print_table, run, set_params, workspace
+from harness import Rows, argument_parser, print_table, run, set_params, workspace
 
 import seqcnn
 from seqcnn.model.onnx_inputs import OnnxInputs
 from seqcnn.pipeline import paths
 from seqcnn.pipeline.commands import environment
 
-Rows = Iterator[list[object]]
 PORT, CLIENTS, SECONDS = 8642, 32, 60
 
 

@@ -4,18 +4,16 @@ import csv
 import json
 import time
 from argparse import Namespace
-from collections.abc import Iterator
 from itertools import accumulate, cycle
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import spacy
-from harness import argument_parser, print_table, run, set_params, workspace
+from harness import Rows, argument_parser, print_table, run, set_params, workspace
 
 from seqcnn.model.segmenter import Segmenter
 
-Rows = Iterator[list[object]]
 GIGABYTE = 10**9
 
 

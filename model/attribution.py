@@ -1,7 +1,6 @@
 """Sharing out one document's score among its tokens. `contrast` weighs the classes' scores."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 import torch
@@ -42,7 +41,7 @@ def network_credit(
 
 def _window_credit(network: SequentialCNN, batch: Batch, contrast: Tensor) -> Floats:
     """The credit of each pooled feature goes to the window that it came from."""
-    vectors = network.look_up(batch)
+    vectors = network.look_up(batch.words)
     with torch.no_grad():
         pooled = network.convolution(vectors, batch, torch.float32)
     starts, widths = network.convolution.winning_windows(vectors, batch)
@@ -60,7 +59,7 @@ def _window_credit(network: SequentialCNN, batch: Batch, contrast: Tensor) -> Fl
 def _vector_credit(network: Network, document: Documents, contrast: Tensor) -> Floats:
     """Each token's vector is moved on its own, from that of the unknown word."""
     batch = Batch.of(document)
-    unknown = network.look_up(replace(batch, words=np.array([UNKNOWN])))
+    unknown = network.look_up(np.array([UNKNOWN]))
 
     def logits(copies: Tensor) -> Tensor:
         texts = document.take(np.zeros(len(copies), int))
@@ -68,7 +67,7 @@ def _vector_credit(network: Network, document: Documents, contrast: Tensor) -> F
         apart = Batch(texts.ids, slots, texts.sentence_offsets, texts.document_offsets)
         return network(unknown + copies.flatten(0, 1), apart)
 
-    return _integrate(logits, network.look_up(batch)[batch.slots] - unknown, contrast).sum(1)
+    return _integrate(logits, network.look_up(batch.words)[batch.slots] - unknown, contrast).sum(1)
 
 
 def _integrate(logits: Callable[[Tensor], Tensor], inputs: Tensor, contrast: Tensor) -> Floats:

@@ -31,6 +31,10 @@ class Classifier:
     blends: dict[str, Blend]
     """That of the whole, and of each part alone."""
 
+    def __post_init__(self) -> None:
+        if self.parts.network:
+            self.parts.network.fix_weights()
+
     def __repr__(self) -> str:
         return f"Classifier({len(self.classes)} classes, {self.encoder.reading.language})"
 

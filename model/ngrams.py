@@ -6,9 +6,9 @@ from itertools import pairwise
 from typing import Literal, Self
 
 import numpy as np
-from numba import njit
 
 from seqcnn.model.arrays import Floats, Integers
+from seqcnn.model.compiling import kernel
 from seqcnn.model.documents import UNKNOWN, Documents
 
 _MULTIPLIER, _SHIFT = np.uint64(0x9E3779B97F4A7C15), np.uint64(32)
@@ -69,7 +69,7 @@ class Ngrams:
         return _build_table(self.keys, 2 ** (2 * len(self.keys)).bit_length())
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _keys_at_tokens(ids: Integers, token_offsets: Integers, longest: int) -> Integers:
     """Zero where an n-gram would run past its document, or hold an unknown word."""
     keys = np.zeros((len(ids), longest), np.uint64)
@@ -96,7 +96,7 @@ def _distinct_keys(ids: Integers, token_offsets: Integers, longest: int) -> Inte
     return keys[keys != 0]
 
 
-@njit(cache=True)
+@kernel()
 def _build_table(keys: Integers, size: int) -> Integers:
     """An open-addressed hash table of the keys' indices. `size` is a power of two."""
     table = np.full(size, _EMPTY, np.int32)
@@ -108,7 +108,7 @@ def _build_table(keys: Integers, size: int) -> Integers:
     return table
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _find(wanted: Integers, keys: Integers, table: Integers) -> Integers:
     found = np.empty(len(wanted), np.int32)
     for i, key in enumerate(wanted):  # A loop of its own, so that the cache misses overlap.
@@ -121,7 +121,7 @@ def _find(wanted: Integers, keys: Integers, table: Integers) -> Integers:
     return found
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _weigh(found: Integers, bounds: Integers, idf: Floats) -> tuple[Integers, Integers, Floats]:
     offsets = np.zeros(len(bounds), np.int64)
     ids, values = np.empty(len(found), np.int32), np.empty(len(found), np.float32)

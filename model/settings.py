@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from seqcnn.model.kinds import Kind
 
-TRANSFORMER_HEADS = 2
+TRANSFORMER_HEADS, MOST_PASSES = 2, 8
 
 
 def setting(default: Any, description: str, **bounds: float) -> Any:
@@ -70,7 +70,9 @@ class NetworkSettings:
 class TrainSettings:
     epochs: int = setting(7, "The most passes over the training documents.", ge=1)
     min_epoch_steps: int = setting(
-        60, "A small corpus is repeated within an epoch, to give this many steps.", ge=1
+        60,
+        f"An epoch repeats a small corpus, up to {MOST_PASSES} times, for this many steps.",
+        ge=1,
     )
     max_epoch_steps: int = setting(
         5000, "Of a large corpus, each epoch samples this many steps.", ge=1

@@ -82,4 +82,4 @@ def _load_network(folder: Path, description: dict[str, Any], classes: int) -> Ne
             NetworkSettings(**stored | {"ngrams": tuple(stored["ngrams"])}), channels, classes
         )
     network.load_state_dict(weights, assign=True)
-    return network.eval()
+    return network

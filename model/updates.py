@@ -93,7 +93,7 @@ class Updater:
             loss.backward()
             return loss.detach(), _gradient_of(vectors)
 
-        vectors = network.look_up(batch)
+        vectors = network.look_up(batch.words)
         loss, gradient = backward(vectors)
         if distance := self._settings.adversarial:
             gradient += backward(_ascend(vectors, gradient, distance))[1]

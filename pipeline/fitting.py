@@ -81,7 +81,7 @@ class Recipe:
                     "last network", _join(both, guessed), None, history.best
                 )
 
-        parts = Parts(network.cpu().eval() if network else None, classic)
+        parts = Parts(network, classic)
         ngrams = parts.linear.ngrams if parts.linear else None
         encoder = Encoder(material.reading, material.lexicon.vocabulary, ngrams)
         classifier = Classifier(encoder, parts, material.classes, self._objective, blends)

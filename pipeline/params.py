@@ -95,7 +95,7 @@ class Glove:
     x_max: float = setting(10.0, "Pairs that are counted less often weigh less.", gt=0)
     epochs: int = setting(8, "Passes over the pairs.", ge=1)
     learning_rate: float = setting(
-        0.25, "AdaGrad's first rate, which falls evenly from epoch to epoch.", gt=0
+        0.25, "AdaGrad's first rate, which falls evenly from epoch to epoch.", gt=0, le=1
     )
     seed: int = setting(0, "Seeds the vectors and the order of pairs.", ge=0, lt=2**32)
 

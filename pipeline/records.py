@@ -12,7 +12,7 @@ from seqcnn.model.errors import InputError
 from seqcnn.model.normalize import SURROGATES
 from seqcnn.pipeline.readers.table import MAX_CHARACTERS, Place, Row, Table, as_text
 
-_BLOCK_ROWS, _BLOCK_CHARACTERS = 20_000, 8_000_000
+_BLOCK_ROWS, _BLOCK_CHARACTERS = 20_000, 4_000_000
 
 
 class Block(NamedTuple):

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from seqcnn.model.errors import InputError
 from seqcnn.pipeline.params import Runtime
-from seqcnn.pipeline.workers import core_count, end_with_parent
+from seqcnn.pipeline.processes import start_worker
+from seqcnn.pipeline.workers import core_count
 
 _RENDEZVOUS = "SEQCNN_RENDEZVOUS"
 """The environment variable with the file through which the ranks of one machine meet."""
@@ -67,7 +68,7 @@ def process_group(runtime: Runtime) -> Iterator[None]:
         use_threads(runtime.workers)
         yield
         return
-    end_with_parent()
+    start_worker()
     use_threads(max(1, (runtime.workers or core_count()) // int(os.environ["LOCAL_WORLD_SIZE"])))
     on_gpu = choose_device(runtime.device).type == "cuda"
     if on_gpu:

@@ -1,8 +1,6 @@
 """Running one function over many jobs: here, on every core, or on a Dask cluster."""
 
 import os
-import threading
-import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
@@ -13,6 +11,7 @@ from multiprocessing import get_context
 from typing import TypeVar
 
 from seqcnn.model.errors import InputError, is_full_disk, require
+from seqcnn.pipeline.processes import start_worker
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -21,17 +20,6 @@ Result = TypeVar("Result")
 def core_count() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return cores or 1
-
-
-def end_with_parent() -> None:
-    """Or a worker whose parent was killed would wait for ever."""
-
-    def watch(parent: int) -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
-        os._exit(1)
-
-    threading.Thread(target=watch, args=[os.getppid()], daemon=True).start()
 
 
 @dataclass(frozen=True)
@@ -70,7 +58,7 @@ class Workers:
         elif self.threads:
             executor = ThreadPoolExecutor(size)
         else:  # Forking a process that has threads can deadlock.
-            executor = ProcessPoolExecutor(size, get_context("spawn"), end_with_parent)
+            executor = ProcessPoolExecutor(size, get_context("spawn"), start_worker)
         try:
             yield executor, size
         except BrokenProcessPool as error:  # On submitting. `_result` knows the job.

@@ -1,4 +1,6 @@
 import json
+import os
+import pickle
 import shutil
 import subprocess
 import sys
@@ -8,7 +10,7 @@ import numpy as np
 import onnxruntime
 import pytest
 from corpora import CUES, reviews
-from workspaces import seqcnn_command
+from workspaces import ROOT, seqcnn_command
 
 import seqcnn
 from seqcnn.model.onnx_inputs import OnnxInputs
@@ -30,6 +32,38 @@ def test_a_text_has_the_same_probabilities_in_any_batch(classifier):
     np.testing.assert_allclose(together, alone, atol=1e-5)
     np.testing.assert_allclose(together.sum(1), 1)
     np.testing.assert_array_equal(*classifier.predict_proba(["good", "good\n"]))
+
+
+@pytest.mark.parametrize("table_bytes", [1, 30_000, 2**20])
+def test_kept_projections_change_no_probability(model, classifier, monkeypatch, table_bytes):
+    expected = np.vstack([classifier.predict_proba([text]) for text in TEXTS])
+    monkeypatch.setattr("seqcnn.model.networks.sequential._TOKENS_WORTH_KEEPING", 1)
+    monkeypatch.setattr("seqcnn.model.networks.projections._BYTES", table_bytes)
+    keeping = seqcnn.load(model)
+    size = len(pickle.dumps(keeping.parts.network._kept))
+    found = np.vstack([keeping.predict_proba(TEXTS[n : n + 3]) for n in range(0, len(TEXTS), 3)])
+    np.testing.assert_allclose(found, expected, atol=1e-5)
+    assert keeping.parts.network._kept._used
+    assert len(pickle.dumps(keeping.parts.network._kept)) == size
+
+
+@pytest.mark.parametrize("has_a_cache_folder", [True, False])
+def test_kernels_run_from_a_read_only_install(tmp_path, has_a_cache_folder):
+    package, cache = tmp_path / "seqcnn", tmp_path / "cache"
+    shutil.copytree(ROOT / "model", package / "model", ignore=shutil.ignore_patterns("__pycache__"))
+    (package / "__init__.py").touch()
+    (package / "model/__pycache__").touch()  # Unlike a permission, this stops root too.
+    cache.mkdir() if has_a_cache_folder else cache.touch()
+    script = (
+        "import numpy; from seqcnn.model.ngrams import _build_table as kernel;"
+        "kernel(numpy.ones(1, 'u8'), 4); print(len(kernel.stats.cache_hits))"
+    )
+    variables = os.environ | {"XDG_CACHE_HOME": str(cache)}
+    hits = [
+        int(subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, env=variables))
+        for _ in range(2)
+    ]
+    assert hits == [0, has_a_cache_folder]
 
 
 def test_it_names_the_classes(classifier, trained_multilabel):

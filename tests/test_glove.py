@@ -99,10 +99,14 @@ def test_the_cost_falls_and_any_number_of_threads_gives_the_same_bits():
     assert one.vectors.tobytes() == five.vectors.tobytes()
 
 
-@pytest.mark.parametrize(("setting", "value"), [("learning_rate", 1e9), ("min_count", 10)])
-def test_a_setting_that_gives_no_vectors_is_named(setting, value):
-    with pytest.raises(InputError, match=f"glove.{setting}"):
-        learn(**{setting: value})
+def test_the_highest_rate_still_converges():
+    _, costs = learn(learning_rate=1.0)
+    assert costs[-1] < learn()[1][0]
+
+
+def test_a_min_count_that_gives_no_vectors_is_named():
+    with pytest.raises(InputError, match=r"glove\.min_count"):
+        learn(min_count=10)
 
 
 def test_gensim_loads_the_text_file(trained):

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
 
 from seqcnn.model.arrays import Floats, Integers
+from seqcnn.model.compiling import kernel
 
 _LEAST_SHARE = 0.005
 """Keeps the logit of a unanimous forest finite."""
@@ -56,7 +56,7 @@ class Forest:
         return np.log((shares + _LEAST_SHARE) / (1 - shares + _LEAST_SHARE))
 
 
-@njit(cache=True, boundscheck=True)
+@kernel(boundscheck=True)
 def _descend(
     offsets: Integers, words: Integers, vocabulary: int, roots: Integers, nodes: Integers
 ) -> Integers:

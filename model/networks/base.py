@@ -12,11 +12,11 @@ from seqcnn.model.networks.channels import Channel
 from seqcnn.model.networks.layers import Dropout
 from seqcnn.model.settings import NetworkSettings
 
+_SCORING_TOKENS = 2**16
+
 
 class Network(nn.Module, ABC):
     output: nn.Linear
-    scoring_tokens = 2**16
-    """The size of a batch that is only scored."""
     padded_tokens = 0
     """How many tokens even the shortest document may cost."""
 
@@ -40,9 +40,13 @@ class Network(nn.Module, ABC):
     def device(self) -> torch.device:
         return self.output.weight.device
 
-    def look_up(self, batch: Batch) -> Tensor:
-        """[distinct, dim]: the vectors of the batch's words, the channels side by side."""
-        parts = [channel(batch.words) for channel in self.channels]
+    def fix_weights(self) -> None:
+        """A promise that they will not change again, and that the network stays on the CPU."""
+        self.cpu().eval()
+
+    def look_up(self, words: Integers) -> Tensor:
+        """[words, dim]: their vectors, the channels side by side."""
+        parts = [channel(words) for channel in self.channels]
         return torch.cat(parts, 1) if len(parts) > 1 else parts[0]
 
     def forward(
@@ -72,6 +76,9 @@ class Network(nn.Module, ABC):
         self, documents: Documents, rows: Integers, limits: Limits, precision: torch.dtype
     ) -> Iterator[Tensor]:
         self.eval()
-        for some in documents.batches(rows, limits, self.scoring_tokens, self.padded_tokens):
-            batch = Batch.of(some)
-            yield self.summarise(self.look_up(batch), batch, precision)
+        for some in documents.batches(rows, limits, _SCORING_TOKENS, self.padded_tokens):
+            yield self._summarise_documents(some, precision)
+
+    def _summarise_documents(self, documents: Documents, precision: torch.dtype) -> Tensor:
+        batch = Batch.of(documents)
+        return self.summarise(self.look_up(batch.words), batch, precision)

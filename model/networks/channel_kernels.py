@@ -1,12 +1,13 @@
 """The CPU's loop for updating word vectors, in one pass where torch takes eight."""
 
 import numpy as np
-from numba import njit, prange
+from numba import prange
 
 from seqcnn.model.arrays import Floats, Integers
+from seqcnn.model.compiling import kernel
 
 
-@njit(parallel=True, cache=True, fastmath={"reassoc", "contract"})
+@kernel(parallel=True, fastmath={"reassoc", "contract"})
 def update_rows(
     table: Floats,
     mean_squares: Floats,

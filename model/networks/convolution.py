@@ -12,7 +12,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from seqcnn.model.arrays import Integers, positions_in_rows, rows_of_values
+from seqcnn.model.arrays import Floats, Integers, positions_in_rows, rows_of_values
 from seqcnn.model.devices import project, upload
 from seqcnn.model.documents import Batch
 from seqcnn.model.networks import convolution_kernels as kernels
@@ -37,6 +37,16 @@ class PackedConvolution(nn.Module):
         return functional.relu(
             pool(vectors, self.filters, batch, self.ngrams, precision) + self.bias
         )
+
+    def project(self, vectors: Tensor) -> Floats:
+        """[words, dim] -> [words, taps * maps]: the first half of `forward`, on the CPU."""
+        return project(vectors, self.filters.flatten(0, 1), torch.float32).numpy()
+
+    def pool(self, projected: Floats, slots: Integers, sentence_offsets: Integers) -> Tensor:
+        """The second half."""
+        by_tap = projected.reshape(len(projected), *self.filters.shape[:2])
+        pooled, _ = kernels.pool_windows(by_tap, slots, sentence_offsets, np.array(self.ngrams))
+        return torch.from_numpy(pooled).flatten(1).add_(self.bias).relu_()
 
     @torch.no_grad()
     def winning_windows(self, vectors: Tensor, batch: Batch) -> tuple[Integers, Integers]:

@@ -4,13 +4,16 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numba import njit, prange, types
+from numba import prange, types
 from numba.extending import overload
 
 from seqcnn.model.arrays import Floats, Integers
+from seqcnn.model.compiling import kernel, prefetch
 
 SparseRows = tuple[Integers, Integers, Floats]
 """A matrix in compressed rows: offsets, columns and values."""
+_LINE = 64
+"""Bytes in a cache line."""
 _PARTS = 4
 """The most threads that transpose one. More would share too many cache lines."""
 
@@ -31,7 +34,7 @@ def _compile_as_float(value: Any) -> Callable[[Any], Any]:
     return from_bits if value == types.uint16 else unchanged
 
 
-@njit(parallel=True, cache=True)
+@kernel(parallel=True)
 def pool_windows(
     projected: Any, slots: Integers, sentence_offsets: Integers, ngrams: Integers
 ) -> tuple[Floats, Integers]:
@@ -50,7 +53,9 @@ def pool_windows(
             count = max(1, end - first - width + 1)
             windows[:count] = 0
             for token in range(end - first):
-                slot = slots[first + token]
+                slot, soon = slots[first + token], slots[min(first + token + 3, len(slots) - 1)]
+                for i in range(0, width * maps, _LINE // projected.itemsize):
+                    prefetch(projected, (soon, first_tap, i))
                 for tap in range(max(0, token - count + 1), min(width, token + 1)):
                     for i in range(maps):
                         windows[token - tap, i] += _as_float(projected[slot, first_tap + tap, i])
@@ -65,7 +70,7 @@ def pool_windows(
     return pooled, winners
 
 
-@njit(parallel=True, cache=True)
+@kernel(parallel=True)
 def route_gradient(
     gradient: Floats,
     winners: Integers,
@@ -117,7 +122,7 @@ def route_gradient(
     return offsets, columns, values
 
 
-@njit(parallel=True, cache=True)
+@kernel(parallel=True)
 def transpose(offsets: Integers, columns: Integers, values: Floats, width: int) -> SparseRows:
     bounds = np.arange(_PARTS + 1) * (len(offsets) - 1) // _PARTS
     free = np.zeros((_PARTS, width), np.int32)

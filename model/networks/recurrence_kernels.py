@@ -4,9 +4,10 @@ import numpy as np
 from numba import njit, prange
 
 from seqcnn.model.arrays import Floats, Integers
+from seqcnn.model.compiling import kernel
 
 _ONE, _HALF = np.float32(1), np.float32(0.5)
-_kernel = njit(parallel=True, cache=True, fastmath={"contract"}, error_model="numpy")
+_parallel = kernel(parallel=True, fastmath={"contract"}, error_model="numpy")
 
 
 @njit(inline="always")
@@ -40,7 +41,7 @@ def _add_product(total: Floats, vector: Floats, matrix: Floats) -> None:
             total[i] += vector[row] * matrix[row, i]
 
 
-@_kernel
+@_parallel
 def run_gru(
     inputs: Floats, weights: Floats, bias: Floats, offsets: Integers
 ) -> tuple[Floats, Floats, Floats]:
@@ -79,7 +80,7 @@ def run_gru(
     return states, previous, gates
 
 
-@_kernel
+@_parallel
 def unwind_gru(
     gradient: Floats, weights: Floats, previous: Floats, gates: Floats, offsets: Integers
 ) -> tuple[Floats, Floats]:

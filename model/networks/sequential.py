@@ -2,21 +2,26 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from seqcnn.model.arrays import Integers
-from seqcnn.model.documents import Batch
+from seqcnn.model.documents import Batch, Documents
 from seqcnn.model.networks.base import Network
 from seqcnn.model.networks.channels import Channel
 from seqcnn.model.networks.convolution import PackedConvolution
 from seqcnn.model.networks.layers import Dropout, Maxout, pool
+from seqcnn.model.networks.projections import KeptProjections
 from seqcnn.model.networks.recurrence import Recurrence
 from seqcnn.model.settings import NetworkSettings
 
+_TOKENS_WORTH_KEEPING = 2**13
+"""A smaller batch keeps no projections, so that a server of single texts does not grow."""
+
 
 class SequentialCNN(Network):
-    scoring_tokens = 2**18  # The larger the batch, the more often each projection is used.
+    _kept: KeptProjections | None = None
 
     def __init__(self, settings: NetworkSettings, channels: Sequence[Channel], classes: int):
         super().__init__(settings, channels)
@@ -47,3 +52,16 @@ class SequentialCNN(Network):
 
     def classify(self, summaries: Tensor) -> Tensor:
         return self.output(self.maxout_dropout(self.maxout(self.gru_dropout(summaries))))
+
+    def fix_weights(self) -> None:
+        super().fix_weights()
+        has_vector = np.any([channel.rows for channel in self.channels], axis=0)
+        self._kept = KeptProjections(has_vector, self.convolution.filters.shape[:2].numel())
+
+    def _summarise_documents(self, documents: Documents, precision: torch.dtype) -> Tensor:
+        if not self._kept or len(documents.ids) < _TOKENS_WORTH_KEEPING:
+            return super()._summarise_documents(documents, precision)
+        layer = self.convolution
+        table, slots = self._kept(documents.ids, lambda words: layer.project(self.look_up(words)))
+        sentences = layer.pool(table, slots, documents.sentence_offsets)
+        return self.read_sentences(sentences, documents.document_offsets, precision)

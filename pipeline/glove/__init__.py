@@ -1,6 +1,5 @@
 """GloVe (Pennington, Socher and Manning, 2014), the same at any number of workers."""
 
-import math
 from concurrent.futures import ThreadPoolExecutor
 
 from seqcnn.model.checkpoints import Checkpoints
@@ -39,10 +38,6 @@ def learn_vectors(
     with ThreadPoolExecutor(workers.count) as threads:
         for epoch in progress(range(len(costs) + 1, settings.epochs + 1), "GloVe"):
             costs.append(model.train_epoch(epoch, bands, threads))
-            if not math.isfinite(costs[-1]):
-                raise InputError(
-                    f"GloVe diverged in epoch {epoch}. Lower glove.learning_rate in params.yaml."
-                )
             checkpoints.save("GloVe", (model.rows, costs))
     pairs = sum(map(len, bands))
     say(f"{len(words):,} vectors from {pairs:,} pairs, at a cost of {costs[-1]:.4f}")

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-from numba import njit
 
 from seqcnn.model.arrays import Floats, Integers
 from seqcnn.model.checkpoints import Checkpoints
+from seqcnn.model.compiling import kernel
 from seqcnn.model.documents import Documents
 from seqcnn.model.files import replacing
 from seqcnn.pipeline.console import progress, say
@@ -78,7 +78,7 @@ def _count_band(job: _Job) -> None:
         Band.write(path, offsets, pairs)
 
 
-@njit(cache=True)
+@kernel()
 def _running_text(ids: Integers, token_offsets: Integers, words: int, window: int) -> Integers:
     """The kept words, with a gap as wide as the window around every document."""
     text = np.full(len(ids) + window * len(token_offsets), _GAP, np.int32)
@@ -92,7 +92,7 @@ def _running_text(ids: Integers, token_offsets: Integers, words: int, window: in
     return text[:end]
 
 
-@njit(cache=True)
+@kernel()
 def _index(text: Integers, words: int, positions: Integers) -> Integers:
     """Fills in `positions`, sorted by word, and returns each word's offset into them."""
     offsets = np.zeros(words + 1, np.int64)
@@ -107,7 +107,7 @@ def _index(text: Integers, words: int, positions: Integers) -> Integers:
     return offsets
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _count(
     text: Integers, positions: Integers, offsets: Integers, band: int, bands: int, window: int
 ) -> tuple[Integers, Integers, Floats]:
@@ -135,7 +135,7 @@ def _count(
     return words[:end], contexts[:end], counts[:end]
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _deal(
     words: Integers, contexts: Integers, counts: Floats, bands: int, pairs: Pairs
 ) -> Integers:

@@ -4,11 +4,10 @@ import math
 from concurrent.futures import Executor
 
 import numpy as np
-from numba import njit
 
 from seqcnn.model.arrays import Floats, Integers
+from seqcnn.model.compiling import kernel, prefetch
 from seqcnn.pipeline.glove.bands import Band, Pairs, band_count
-from seqcnn.pipeline.glove.prefetch import prefetch
 from seqcnn.pipeline.params import Glove
 
 _EXPONENT = np.float32(0.75)
@@ -61,7 +60,7 @@ class GloveModel:
         return summed.swapaxes(0, 1).reshape(-1, self._settings.dim)[: self._words]
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract", "nsz"}, error_model="numpy")
+@kernel(nogil=True, fastmath={"reassoc", "contract", "nsz"}, error_model="numpy")
 def train_pairs(
     words: Floats,
     contexts: Floats,
@@ -77,8 +76,8 @@ def train_pairs(
     for n, pair in enumerate(pairs):
         w, c, soon = pair["word"], pair["context"], pairs[min(n + 2, len(pairs) - 1)]
         for line in range(0, width, _LINE):
-            prefetch(words, soon["word"], line)
-            prefetch(contexts, soon["context"], line)
+            prefetch(words, (soon["word"], line))
+            prefetch(contexts, (soon["context"], line))
         product = word_squares = context_squares = np.float32(0)
         for i in range(width - _LINE):
             product += words[w, i] * contexts[c, i]

@@ -1,0 +1,40 @@
+"""numba, as the kernels use it."""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import njit, types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+
+def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
+    """`njit`, cached beside its source or else in the user's cache folder."""
+
+    def compile_lazily(function: Callable[..., Any]) -> Any:
+        try:
+            return njit(cache=True, **options)(function)
+        except RuntimeError:  # Neither can be written to, as in a read-only container.
+            return njit(**options)(function)
+
+    return compile_lazily
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """In a kernel: start to load the cache line of `array[index]`, and do not wait."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        values = context.make_array(array)(context, builder, arguments[0])
+        indices = cgutils.unpack_tuple(builder, arguments[1])
+        address = cgutils.get_item_pointer(context, builder, array, values, indices)
+        number = ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, number, number, number])
+        for_reading, keep_near, is_data = number(0), number(3), number(1)
+        builder.call(
+            cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"),
+            [builder.bitcast(address, cgutils.voidptr_t), for_reading, keep_near, is_data],
+        )
+
+    return types.void(array, types.UniTuple(types.intp, len(index))), generate
