@@ -108,19 +108,14 @@ def predict(
 ) -> None:
     """Label each row of a file."""
     from seqcnn.batch import choose_workers, predict_blocks
-    from seqcnn.model.manifest import load_reading
     from seqcnn.pipeline.console import progress
     from seqcnn.pipeline.readers.table import Request
     from seqcnn.sources import Columns, read_source
     from seqcnn.writers import write_tables
 
-    reading = load_reading(model)
-    texts = tuple(text_column or reading.text_columns)
-    request = Request(
-        text_columns=texts, encoding=encoding, quoting=quoting, sheet=sheet, lines=lines
-    )
-    columns = Columns(id_column, reading.id_column, keep or [], keep_all)
-    blocks = read_source(source, output, request, columns)
+    request = Request(encoding=encoding, quoting=quoting, sheet=sheet, lines=lines)
+    columns = Columns(text_column, id_column, keep or [], keep_all)
+    blocks = read_source(model, source, output, request, columns)
     results = predict_blocks(model, blocks, choose_workers(source, scheduler))
     write_tables(progress(results, "Predicting") if output else results, output)
 
@@ -145,14 +140,9 @@ def similar(
     from seqcnn.sources import Columns, read_source
     from seqcnn.writers import write_tables
 
-    classifier = load(model)
-    reading = classifier.encoder.reading
-    names = tuple(text_column or reading.text_columns)
-    request = Request(
-        text_columns=names, encoding=encoding, quoting=quoting, sheet=sheet, lines=lines
-    )
-    blocks = read_source(source, output, request, Columns(id_column, reading.id_column))
-    write_tables(iter([find_similar(classifier, blocks, texts, top)]), output)
+    request = Request(encoding=encoding, quoting=quoting, sheet=sheet, lines=lines)
+    blocks = read_source(model, source, output, request, Columns(text_column, id_column))
+    write_tables(iter([find_similar(load(model), blocks, texts, top)]), output)
 
 
 @app.command()

@@ -10,6 +10,7 @@ from itertools import count, islice
 from pathlib import Path
 
 from seqcnn.model.errors import InputError
+from seqcnn.model.manifest import load_reading
 from seqcnn.pipeline import records
 from seqcnn.pipeline.readers import read_tables
 from seqcnn.pipeline.readers.table import Request, Table
@@ -19,11 +20,10 @@ _STANDARD_INPUT = Path("-")
 
 @dataclass(frozen=True)
 class Columns:
-    """The input's columns that go into the output."""
+    """The input's columns that the user has named."""
 
+    text: Sequence[str] | None
     id: str | None
-    usual_id: str | None
-    """What is taken without `id`, if the input has it."""
     keep: Sequence[str] = ()
     keep_all: bool = False
 
@@ -38,16 +38,20 @@ class Source:
 
 
 def read_source(
-    source: Path, output: Path | None, request: Request, columns: Columns
+    model: Path, source: Path, output: Path | None, request: Request, columns: Columns
 ) -> Iterator[Source]:
-    """Wholly blank rows are left out."""
+    """Columns that are not named are those of `model`'s training. Blank rows are left out."""
+    reading = load_reading(model)
+    request = replace(request, text_columns=tuple(columns.text or reading.text_columns))
     if output and output.exists() and source.exists() and output.samefile(source):
         raise InputError(f"The output would overwrite the input, {source}. Give it another name.")
     with _as_file(source) as path:
-        yield from _blocks(read_tables(path, request), request, columns)
+        yield from _blocks(read_tables(path, request), request, columns, reading.id_column)
 
 
-def _blocks(tables: Iterator[Table], request: Request, columns: Columns) -> Iterator[Source]:
+def _blocks(
+    tables: Iterator[Table], request: Request, columns: Columns, usual_id: str | None
+) -> Iterator[Source]:
     numbers, kept = map(str, count(1)), None
     for table in tables:
         fix = "Name the right one with --text-column, or pass --lines if each line is a text."
@@ -55,7 +59,7 @@ def _blocks(tables: Iterator[Table], request: Request, columns: Columns) -> Iter
         if columns.id:
             id_column: str | None = table.require(columns.id, "Correct --id-column.")
         else:
-            id_column = table.find(columns.usual_id or "id") or table.find("id")
+            id_column = table.find(usual_id or "id") or table.find("id")
         if kept is None:
             everything = [name for name in table.columns if name.strip() and name != id_column]
             kept = everything if columns.keep_all else columns.keep
@@ -82,7 +86,6 @@ def _as_file(source: Path) -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "standard input")
         with path.open("wb") as copy:
-            shutil.copyfileobj(
-                sys.stdin.buffer if source == _STANDARD_INPUT else source.open("rb"), copy
-            )
+            pipe = sys.stdin.buffer if source == _STANDARD_INPUT else source.open("rb")
+            shutil.copyfileobj(pipe, copy)
         yield path

@@ -98,10 +98,8 @@ def faithfulness(_: Namespace, model: Path, reviews: list[str]) -> Rows:
 
 def suspects(arguments: Namespace, _: Path, __: list[str]) -> Rows:
     corpus = arguments.shared / "corpora/imdb"
-    folder, rows = (
-        workspace(arguments.work / "flipped", corpus),
-        pq.read_table(corpus / "train.parquet").to_pylist(),
-    )
+    folder = workspace(arguments.work / "flipped", corpus)
+    rows = pq.read_table(corpus / "train.parquet").to_pylist()
     flipped = [
         rows[n] for n in np.random.default_rng(0).choice(len(rows), len(rows) // 20, replace=False)
     ]

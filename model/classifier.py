@@ -73,10 +73,8 @@ class Classifier:
 
     def classify(self, texts: Iterable[str]) -> tuple[Predictions, Flags]:
         """The predictions, and for each text whether it has no words."""
-        logits, empty = (
-            [torch.empty(0, len(self.classes), dtype=torch.float64)],
-            [np.empty(0, bool)],
-        )
+        logits = [torch.empty(0, len(self.classes), dtype=torch.float64)]
+        empty = [np.empty(0, bool)]
         for documents in map(self.encoder.encode, in_batches(texts)):
             logits.append(self.logits(documents)[WHOLE])
             empty.append(np.diff(documents.document_offsets) == 0)

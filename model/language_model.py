@@ -55,10 +55,8 @@ class LanguageModel(nn.Module):
     def _read(self, documents: Documents, tokens: Integers, starts: Integers) -> Tensor:
         """[tokens, hidden_units], from the words before each token, back to its text's start."""
         before = tokens[:, None] + np.arange(-self.sizes["context"], 0)
-        inside, words = (
-            before >= starts[:, None],
-            np.full(before.shape, len(self.encoder.vocabulary)),
-        )
+        inside = before >= starts[:, None]
+        words = np.full(before.shape, len(self.encoder.vocabulary))
         words[inside] = documents.words_at(before[inside])
         return self.hidden(self.embedding(torch.from_numpy(words)).flatten(1)).tanh()
 
@@ -79,10 +77,8 @@ class LanguageModel(nn.Module):
                 "params.yaml, run `dvc repro`, and give the folder data/language_model."
             )
         stored = read_json(folder / _DESCRIPTION)
-        reading, vocabulary = (
-            Reading.from_json(stored["reading"]),
-            Vocabulary(*stored["vocabulary"]),
-        )
+        reading = Reading.from_json(stored["reading"])
+        vocabulary = Vocabulary(*stored["vocabulary"])
         model = cls(Encoder(reading, vocabulary, None), **stored["sizes"])
         model.load_state_dict(to_tensors(load_file(folder / _WEIGHTS)))
         return model

@@ -47,10 +47,8 @@ def locate(text: str, tokens: list[str]) -> Integers:
     """[tokens, 2]: where each token of the text's paragraphs starts and ends in the text itself."""
     places = np.array([*_characters(text), (len(text), len(text))])
     bounds = offsets_of(np.array([len(token) - token.count(" ") for token in tokens], int))
-    firsts, lasts = (
-        places.take(bounds[:-1], 0, mode="clip"),
-        places.take(bounds[1:] - 1, 0, mode="clip"),
-    )
+    firsts = places.take(bounds[:-1], 0, mode="clip")
+    lasts = places.take(bounds[1:] - 1, 0, mode="clip")
     return np.stack([firsts[:, 0], lasts[:, 1]], 1)
 
 

@@ -56,10 +56,9 @@ class Parts:
         """[documents, features]"""
         if self.network:
             return self.network.embed(documents, np.arange(len(documents)), limits).numpy()
-        if isinstance(self.classic, FeatureModel) and isinstance(
-            self.classic.features, Topics | ParagraphVectors
-        ):
-            return self.classic.features(documents)
+        match self.classic:
+            case FeatureModel(Topics() | ParagraphVectors() as features):
+                return features(documents)
         raise InputError(
             "This classifier counts words, and has no vector for a text. "
             "Set model.kind to a network, lda or paragraph_vectors, and train again."

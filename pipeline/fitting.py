@@ -48,10 +48,8 @@ class Recipe:
         self._device = choose_device(params.runtime.device)
         self._precision = choose_precision(params.train.precision, self._device)
         self._is_network = params.model.kind in NETWORK_KINDS
-        kind, vocabulary = (
-            LINEAR if self._is_network else params.model.kind,
-            material.lexicon.vocabulary,
-        )
+        kind = LINEAR if self._is_network else params.model.kind
+        vocabulary = material.lexicon.vocabulary
         texts = material.train.documents, material.unlabeled
         self._classic = ClassicFitter(kind, params, vocabulary, *texts)
 

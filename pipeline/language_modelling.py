@@ -101,9 +101,8 @@ def _fit(model: LanguageModel, train: Documents, dev: Documents, params: Params)
             schedule.step()
         with torch.no_grad():
             batches = np.array_split(np.arange(len(dev.ids)), 1 + len(dev.ids) // _BATCH_WORDS)
-            perplexity = (
-                torch.cat([model(dev, tokens) for tokens in batches]).mean().neg().exp().item()
-            )
+            log_likelihoods = torch.cat([model(dev, tokens) for tokens in batches])
+        perplexity = log_likelihoods.mean().neg().exp().item()
         say(f"Epoch {epoch}: dev perplexity {perplexity:.1f}")
         if perplexity < best:
             best, weights = perplexity, deepcopy(model.state_dict())

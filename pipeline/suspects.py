@@ -40,10 +40,8 @@ def find_suspects(documents: Documents, targets: Flags, settings: Linear) -> Sus
     prior = objective.prior(targets)
     blend = Blend.fit({LINEAR: scores[some]}, torch.from_numpy(targets[some]), prior, objective)
     logits = blend.logits({LINEAR: scores})
-    probabilities, suggested = (
-        objective.probabilities(logits).numpy(),
-        objective.decide(logits).numpy(),
-    )
+    probabilities = objective.probabilities(logits).numpy()
+    suggested = objective.decide(logits).numpy()
     absent = 1 - probabilities if isinstance(objective, AnyLabels) else 1
     right = np.where(targets, probabilities, absent).min(1)
     rows = np.argsort(right, kind="stable")

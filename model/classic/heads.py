@@ -29,9 +29,8 @@ class HiddenLayer:
     bias: Floats
 
     def __call__(self, features: Floats) -> Floats:
-        return (features @ self.hidden_weights + self.hidden_bias).clip(
-            0
-        ) @ self.weights + self.bias
+        hidden = np.maximum(features @ self.hidden_weights + self.hidden_bias, 0)
+        return hidden @ self.weights + self.bias
 
 
 @dataclass(frozen=True)

@@ -44,10 +44,8 @@ class ChannelOptimizer:
     def step(self, words: Integers, gradient: Tensor, columns: slice, rate: float) -> None:
         """The channel's `columns` of [distinct, all dims] `gradient` are used, and overwritten."""
         found, device = self._channel.rows[words].astype(int), gradient.device
-        updated, unknown = (
-            (found != UNKNOWN) & self._settings.trainable,
-            np.flatnonzero(found == UNKNOWN),
-        )
+        updated = (found != UNKNOWN) & self._settings.trainable
+        unknown = np.flatnonzero(found == UNKNOWN)
         if len(unknown):  # These words share a vector, so the first of them stands for all.
             gradient[int(unknown[0]), columns] = gather(gradient, unknown)[:, columns].sum(0)
             updated[unknown[0]] = True

@@ -73,10 +73,8 @@ def pool_with_torch(
         tap = np.arange(width)
         slots = batch.slots.take(starts + tap, mode="clip")
         slots[tap >= remaining[starts]] = len(vectors)
-        rows, owners = (
-            upload(indices, vectors.device)
-            for indices in (slots * taps + first_tap + tap, sentence_of[starts])
-        )
+        rows = upload(slots * taps + first_tap + tap, vectors.device)
+        owners = upload(sentence_of[starts], vectors.device)
         windows = functional.embedding(rows, projected).sum(1)
         lowest = windows.new_full((len(batch.sentence_offsets) - 1, maps), -torch.inf)
         pooled.append(lowest.scatter_reduce(0, owners.expand_as(windows), windows, "amax"))

@@ -66,12 +66,8 @@ def run_gru(
                 _add_product(own[: 3 * size], state, weights[direction])
                 for i in range(2 * size):
                     own[i] = _sigmoid(given[i] + own[i])
-                update, carried, new, to_new = (
-                    own[size:],
-                    own[2 * size :],
-                    own[3 * size :],
-                    given[2 * size :],
-                )
+                update, carried, new = own[size:], own[2 * size :], own[3 * size :]
+                to_new = given[2 * size :]
                 for i in range(size):
                     new[i] = _tanh(to_new[i] + own[i] * carried[i])
                 for i in range(size):
@@ -100,11 +96,8 @@ def unwind_gru(
                 own, before, above = gates[at], previous[at], gradient[at]
                 reset, update, carried, new = own, own[size:], own[2 * size :], own[3 * size :]
                 given, recurrent = to_inputs[at], to_recurrent[at]
-                to_update, to_new, to_carried = (
-                    given[size:],
-                    given[2 * size :],
-                    recurrent[2 * size :],
-                )
+                to_update, to_new = given[size:], given[2 * size :]
+                to_carried = recurrent[2 * size :]
                 for i in range(size):  # In short loops, which the compiler vectorizes.
                     flow[i] += above[i]
                     to_new[i] = flow[i] * (_ONE - update[i]) * (_ONE - new[i] * new[i])

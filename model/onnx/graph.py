@@ -29,9 +29,8 @@ def export(classifier: Classifier, target: Path) -> None:
         scores[NETWORK] = network_logits(graph, parts.network)
     if parts.linear:
         scores[LINEAR] = _linear(graph, parts.linear)
-    logits = graph(
-        "Sum", *(graph("Mul", scores[p], w) for p, w in blend.weights.items()), blend.bias
-    )
+    weighted = [graph("Mul", scores[part], weight) for part, weight in blend.weights.items()]
+    logits = graph("Sum", *weighted, blend.bias)
     graph("Sigmoid" if classifier.multilabel else "Softmax", logits)
     graph.nodes[-1].output[0] = "probabilities"
 
@@ -53,7 +52,6 @@ def export(classifier: Classifier, target: Path) -> None:
 def _linear(graph: Graph, linear: LinearModel) -> str:
     ids = graph.input("ngrams", TensorProto.INT64, "documents", "ngrams")
     values = graph.input("ngram_values", TensorProto.FLOAT, "documents", "ngrams")
-    weights = graph(
-        "Gather", np.pad(linear.weights, ((0, 1), (0, 0))), ids
-    )  # Padding, -1, is zero.
+    table = np.pad(linear.weights, ((0, 1), (0, 0)))  # Padding, -1, finds zeros.
+    weights = graph("Gather", table, ids)
     return graph("Add", graph("Einsum", values, weights, equation="dn,dnc->dc"), linear.bias)

@@ -86,10 +86,8 @@ def train_pairs(
         error = product + words[w, BIAS] + contexts[c, BIAS] - logs[n]
         cost += 0.5 * weights[n] * error * error
 
-        word_scale, context_scale = (
-            one / np.sqrt(words[w, SQUARES]),
-            one / np.sqrt(contexts[c, SQUARES]),
-        )
+        word_scale = one / np.sqrt(words[w, SQUARES])
+        context_scale = one / np.sqrt(contexts[c, SQUARES])
         # A step that took away more than the whole error could grow without bound.
         gain = word_scale * context_squares + context_scale * word_squares
         step = min(rate * weights[n], one / gain) * error

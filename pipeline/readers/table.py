@@ -18,7 +18,7 @@ Row = dict[str, Any]
 class Request:
     """The columns that mark a header row, and the user's word on what a file cannot say itself."""
 
-    text_columns: tuple[str, ...]
+    text_columns: tuple[str, ...] = ()
     label_column: str | None = None
     split: str = "test"
     """Which part to take from IMDB's archive."""

@@ -94,9 +94,8 @@ def telling_words(classifier: Classifier, decisions: Decisions, glove: WordVecto
     classes = np.argsort(-decisions.true.sum(0), kind="stable")[:_CLASSES_WITH_WORDS]
     for k in classes:
         for word in np.argsort(-scores[:, k])[: min(6, _WORDS_IN_ALL // len(classes))]:
-            nearest = np.argsort(-(vectors[: 10 * _COMMON_WORDS] @ vectors[word]))[
-                1 : _NEIGHBOURS + 1
-            ]
+            likeness = vectors[: 10 * _COMMON_WORDS] @ vectors[word]
+            nearest = np.argsort(-likeness)[1 : _NEIGHBOURS + 1]
             yield {
                 "name": classifier.classes[k],
                 "word": words[word],

@@ -23,9 +23,8 @@ def run(params: Params, outputs: Outputs) -> None:
     splits = [Labelled.open(paths.labels(split)) for split in ("train", "dev")]
     splits = [split for split in splits if split.part == "train"]
     rows = np.concatenate([split.rows for split in splits])
-    ids, labels = (
-        pa.concat_arrays([getattr(s, name) for s in splits]) for name in ("ids", "labels")
-    )
+    ids = pa.concat_arrays([split.ids for split in splits])
+    labels = pa.concat_arrays([split.labels for split in splits])
     classes = classes_of(labels)
     documents = Documents.open(paths.word_ids("train")).take(rows)
     known = replace(documents, ids=documents.ids + 1)  # To a model, id 0 is the unknown word.
