@@ -2,6 +2,7 @@ import json
 
 import numpy as np
 import pytest
+import torch
 from corpora import CUES, documents_of, reviews
 from workspaces import seqcnn_command
 
@@ -33,7 +34,8 @@ def test_the_credit_adds_up_to_each_part_s_score(classifier, row):
     assert linear_credit(parts.linear, document, contrast).sum() == pytest.approx(margin, abs=1e-5)
 
     silent = parts.network.convolution.bias.new_zeros(len(document.sentence_offsets) - 1, 48)
-    baseline = parts.network.classify(silent, document.document_offsets).detach()
+    summary = parts.network.read_sentences(silent, document.document_offsets, torch.float32)
+    baseline = parts.network.classify(summary).detach()
     gain = (parts.network.score(document, only, NO_LIMITS) - baseline)[0].numpy() @ contrast
     credit = network_credit(parts.network, document, NO_LIMITS, contrast)
     assert credit.sum() == pytest.approx(gain, rel=0.05, abs=0.05)

@@ -89,12 +89,8 @@ def test_a_run_from_the_form_finishes_with_its_artifacts(ui, folder, page, tmp_p
         return found if found.get("notify", {}).get("state_type") == "COMPLETED" else None
 
     tasks = eventually(all_tasks)
-    assert {name for name, task in tasks.items() if task["state_name"] != "Cached"} == {
-        "check",
-        "train",
-        "evaluate",
-        "notify",
-    }
+    ran = {name for name, task in tasks.items() if task["state_name"] != "Cached"}
+    assert ran == {"check", "train", "compare", "evaluate", "notify"}
     assert [edge["id"] for edge in tasks["notify"]["task_inputs"]["wait_for"]] == [
         tasks["evaluate"]["id"]
     ]

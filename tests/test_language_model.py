@@ -21,7 +21,7 @@ def test_it_predicts_the_next_word_and_serves_as_a_channel(own_dev, capsys):
         rows = [row | {"text": row["text"] + SAYING} for row in reviews(200, seed)]
         write_csv(name, [*rows, rows[0] | {"text": f"Unheard of in {name}"}])
     dev = ["corpus.files.dev=dev.csv"] * own_dev
-    write_params(ENABLED, "channels={next: {source: language_model}}", *dev)
+    write_params(ENABLED, "channels={next: {source: language_model}}", "train.epochs=5", *dev)
     run_stages()
     perplexity = json.loads(Path("data/language_model/perplexity.json").read_text())
     assert 1.5 < perplexity["model"] < perplexity["unigram"] / 2

@@ -49,7 +49,7 @@ def test_each_channel_has_its_own_coverage(tmp_path):
     counts = WordCounts(["the", "film", "twice", "once"], np.array([10, 7, 2, 1]))
     glove = WordVectors(["the", "film"], np.eye(2, dtype=np.float32))
     channels = {"own": Channel(), "other": Channel(source=str(tmp_path / "v"), whiten=None)}
-    lexicon = Lexicon.build(counts, glove, channels, lowercase=True)
+    lexicon = Lexicon.build(counts, {"glove": glove}, channels, lowercase=True)
 
     assert [lexicon.coverage(counts, name) for name in channels] == [17 / 20, 10 / 20]
     assert lexicon.renumbering.tolist() == [1, 2, 3, 0]
@@ -62,6 +62,7 @@ def test_whitening_evens_out_the_spread():
     vectors = (np.random.default_rng(0).normal(size=(500, 3)) * [9, 3, 1] + 5).astype(np.float32)
     glove = WordVectors([f"w{n}" for n in range(500)], vectors)
     counts = WordCounts(glove.words, np.full(500, 5))
-    table, _ = Lexicon.build(counts, glove, {"own": Channel(whiten=1.0)}, True).channels["own"]
+    lexicon = Lexicon.build(counts, {"glove": glove}, {"own": Channel(whiten=1.0)}, True)
+    table, _ = lexicon.channels["own"]
     covariance = np.cov(table[1:].T)
     np.testing.assert_allclose(covariance / covariance[0, 0], np.eye(3), atol=1e-3)

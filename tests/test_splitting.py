@@ -104,9 +104,6 @@ def test_a_corrected_label_moves_no_text_of_a_large_corpus():
 def test_what_cannot_be_learnt_is_refused_and_leaves_nothing(files, message):
     with pytest.raises(InputError, match=message):
         split(**files)
-    assert {path.name for path in Path("data").iterdir()} == {
-        ".scratch",
-        "fingerprints",
-        "ingested",
-    }
+    left = {path.name for path in Path("data").iterdir()}
+    assert left == {".scratch", "candidates", "fingerprints", "ingested"}
     assert not any(Path("data/.scratch").iterdir())
