@@ -8,6 +8,9 @@ from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+CACHE_LINE = 64
+"""In bytes."""
+
 
 def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     """`njit`, cached beside its source or else in the user's cache folder."""

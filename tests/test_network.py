@@ -4,12 +4,14 @@ import numpy as np
 import pytest
 import torch
 from corpora import documents_of, random_ids
+from scipy.sparse import random_array
 from torch.nn import functional
 
 from seqcnn.model.documents import NO_LIMITS, Batch, Documents, Limits
 from seqcnn.model.networks import convolution, recurrence
 from seqcnn.model.networks.channels import Channel
 from seqcnn.model.networks.sequential import SequentialCNN
+from seqcnn.model.networks.sparse_product import sparse_product
 from seqcnn.model.settings import NetworkSettings
 
 WORDS = 20
@@ -115,3 +117,15 @@ def test_documents_are_taken_and_cut_from_a_mapped_file(seed, tmp_path):
     np.testing.assert_equal(
         vars(mapped.take(np.array(rows), Limits(2, 3))), vars(documents_of(cut))
     )
+
+
+@pytest.mark.parametrize("precision", [torch.float32, torch.bfloat16])
+@pytest.mark.parametrize("seed", range(6))
+def test_the_sparse_product_equals_scipy_s(seed, precision):
+    random = np.random.default_rng(seed)
+    rows, inner, dim = *random.integers(1, 40, 2), [1, 63, 64, 65, 128, 300][seed]
+    sparse = random_array((rows, inner), density=0.1, format="csr", dtype=np.float32, rng=random)
+    dense = torch.from_numpy(random.normal(size=(inner, dim))).to(precision)
+    given = dense.view(torch.uint16) if precision == torch.bfloat16 else dense
+    product = sparse_product(sparse.indptr, sparse.indices, sparse.data, given.numpy())
+    np.testing.assert_allclose(product, sparse @ dense.float().numpy(), atol=1e-5)

@@ -16,9 +16,7 @@ from seqcnn.model.arrays import Floats, Integers, positions_in_rows, rows_of_val
 from seqcnn.model.devices import project, upload
 from seqcnn.model.documents import Batch
 from seqcnn.model.networks import convolution_kernels as kernels
-
-_CACHED_BYTES = 256
-"""The width of the dense columns that a sparse product takes at once, to stay in the L2 cache."""
+from seqcnn.model.networks.sparse_product import sparse_product
 
 
 class PackedConvolution(nn.Module):
@@ -123,25 +121,16 @@ def _pool(
     vectors: Tensor, weights: Tensor, batch: Batch, ngrams: Integers
 ) -> tuple[Tensor, Tensor]:
     projected = project(vectors, weights, weights.dtype).unflatten(1, (int(ngrams.sum()), -1))
-    if projected.dtype == torch.bfloat16:  # numpy lacks the type, so the kernel gets its bits.
-        projected = projected.view(torch.uint16)
     values, winners = kernels.pool_windows(
-        projected.numpy(), batch.slots, batch.sentence_offsets, ngrams
+        _for_kernel(projected), batch.slots, batch.sentence_offsets, ngrams
     )
     return torch.from_numpy(values).flatten(1), torch.from_numpy(winners).flatten(1)
 
 
 def _sparse_product(sparse: kernels.SparseRows, dense: Tensor) -> Tensor:
-    """A matrix in compressed rows times a dense one, as float32."""
-    offsets, columns, values = sparse
-    bags, indices = torch.from_numpy(offsets[:-1]), torch.from_numpy(columns)
-    weights = torch.from_numpy(values).to(dense.dtype)
-    product = torch.empty(len(bags), dense.shape[1])
-    width = _CACHED_BYTES // dense.element_size()
-    for block, result in zip(dense.split(width, 1), product.split(width, 1), strict=True):
-        result.copy_(
-            functional.embedding_bag(
-                indices, block.contiguous(), bags, mode="sum", per_sample_weights=weights
-            )
-        )
-    return product
+    return torch.from_numpy(sparse_product(*sparse, _for_kernel(dense.detach().contiguous())))
+
+
+def _for_kernel(tensor: Tensor) -> Any:
+    """numpy lacks bfloat16, so a kernel gets its bits."""
+    return (tensor.view(torch.uint16) if tensor.dtype == torch.bfloat16 else tensor).numpy()

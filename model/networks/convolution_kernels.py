@@ -8,12 +8,10 @@ from numba import prange, types
 from numba.extending import overload
 
 from seqcnn.model.arrays import Floats, Integers
-from seqcnn.model.compiling import kernel, prefetch
+from seqcnn.model.compiling import CACHE_LINE, kernel, prefetch
 
 SparseRows = tuple[Integers, Integers, Floats]
 """A matrix in compressed rows: offsets, columns and values."""
-_LINE = 64
-"""Bytes in a cache line."""
 _PARTS = 4
 """The most threads that transpose one. More would share too many cache lines."""
 
@@ -54,7 +52,7 @@ def pool_windows(
             windows[:count] = 0
             for token in range(end - first):
                 slot, soon = slots[first + token], slots[min(first + token + 3, len(slots) - 1)]
-                for i in range(0, width * maps, _LINE // projected.itemsize):
+                for i in range(0, width * maps, CACHE_LINE // projected.itemsize):
                     prefetch(projected, (soon, first_tap, i))
                 for tap in range(max(0, token - count + 1), min(width, token + 1)):
                     for i in range(maps):
@@ -115,10 +113,8 @@ def route_gradient(
     columns, values = np.empty(offsets[-1], np.int32), np.empty(offsets[-1], np.float32)
     for r in prange(rows):
         for entry in range(lengths[r + 1]):
-            columns[offsets[r] + entry], values[offsets[r] + entry] = (
-                words[r, entry],
-                sums[r, entry],
-            )
+            columns[offsets[r] + entry] = words[r, entry]
+            values[offsets[r] + entry] = sums[r, entry]
     return offsets, columns, values
 
 

@@ -38,9 +38,8 @@ def gather(values: Tensor, indices: Integers) -> Tensor:
     """[values, features] -> [*indices.shape, features]. The index -1 gives zeros."""
     if (indices < 0).any():
         values, indices = functional.pad(values, (0, 0, 0, 1)), indices % (len(values) + 1)
-    return values.index_select(0, upload(indices.ravel(), values.device)).unflatten(
-        0, indices.shape
-    )
+    rows = values.index_select(0, upload(indices.ravel(), values.device))
+    return rows.unflatten(0, indices.shape)
 
 
 def pool(values: Tensor, offsets: Integers, mode: str, indices: Integers | None = None) -> Tensor:
