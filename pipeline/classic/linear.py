@@ -32,8 +32,8 @@ METHODS = {
     "mnb_bi": _Method(2, "binary", solvers.naive_bayes),
     "svm_uni": _Method(1, "binary", solvers.svm, 0.01),
     "svm_bi": _Method(2, "binary", solvers.svm, 0.01),
-    "nbsvm_uni": _Method(1, "binary", solvers.nbsvm),
-    "nbsvm_bi": _Method(2, "binary", solvers.nbsvm),
+    "nbsvm_uni": _Method(1, "binary", solvers.nbsvm, 0.01),
+    "nbsvm_bi": _Method(2, "binary", solvers.nbsvm, 0.01),
 }
 
 

@@ -16,7 +16,7 @@ from seqcnn.pipeline.console import progress
 
 Solver = Callable[[csr_array, Flags, float], tuple[Floats, Floats]]
 """From features, [documents, classes] targets and C, to [n-grams, classes] weights and a bias."""
-_OWN_WEIGHT = 0.25
+_OWN_WEIGHT = 0.5
 """NBSVM's beta: how far a weight is the machine's own, and not naive Bayes's."""
 
 
@@ -38,13 +38,14 @@ def naive_bayes(features: csr_array, targets: Flags, _: float) -> tuple[Floats, 
 
 
 def nbsvm(features: csr_array, targets: Flags, c: float) -> tuple[Floats, Floats]:
-    """As Wang and Manning (2012) have it."""
+    """After Wang and Manning (2012)."""
     ratios = _Ratios(features)
 
     def fit(members: Flags) -> tuple[Floats, float]:
         scale = ratios.of(members)
         weights, bias = _fit(_machine(c), ratios.scaled(scale), members)
-        return ((1 - _OWN_WEIGHT) * np.abs(weights).mean() + _OWN_WEIGHT * weights) * scale, bias
+        mixed = (1 - _OWN_WEIGHT) * np.abs(weights).mean() + _OWN_WEIGHT * weights
+        return mixed * scale, _OWN_WEIGHT * bias
 
     return _each_class(features, targets, fit)
 
