@@ -29,9 +29,10 @@ def sparse_product(offsets: Integers, columns: Integers, values: Floats, dense: 
     blocks = memory[skip : skip - CACHE_LINE].reshape(count, len(dense), _WIDTH)
     for row in prange(len(dense)):
         blocks[-1, row] = 0
-        for block in range(count):
-            for i, value in enumerate(dense[row, block * _WIDTH : (block + 1) * _WIDTH]):
-                blocks[block, row, i] = value
+        for start in range(0, dim, _WIDTH):
+            copy = blocks[start // _WIDTH, row]
+            for i, value in enumerate(dense[row, start : start + _WIDTH]):
+                copy[i] = value
 
     product = np.empty((rows, dim), np.float32)
     for job in prange(count * _PARTS):
