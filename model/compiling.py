@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import njit, types
 from numba.core import cgutils
-from numba.extending import intrinsic
+from numba.extending import intrinsic, register_jitable
 
 CACHE_LINE = 64
 """In bytes."""
@@ -22,6 +23,15 @@ def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
             return njit(**options)(function)
 
     return compile_lazily
+
+
+@register_jitable
+def aligned(shape: tuple[int, ...], dtype: Any) -> Any:
+    """`np.empty` that starts on a cache line, in a kernel or outside one."""
+    size = np.prod(np.array(shape))
+    memory = np.empty(size + CACHE_LINE, dtype)
+    skip = -np.int64(memory.ctypes.data) % CACHE_LINE // memory.itemsize
+    return memory[skip : skip + size].reshape(shape)
 
 
 @intrinsic

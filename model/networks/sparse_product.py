@@ -9,7 +9,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from seqcnn.model.arrays import Floats, Integers
-from seqcnn.model.compiling import CACHE_LINE, kernel
+from seqcnn.model.compiling import aligned, kernel
 
 _WIDTH = 64
 """The dense columns of a block. Their sums fit the vector registers, and the block the L2 cache."""
@@ -24,9 +24,7 @@ def sparse_product(offsets: Integers, columns: Integers, values: Floats, dense: 
     """The first three are compressed rows. `dense` is float32, or the bits of bfloat16."""
     rows, dim = len(offsets) - 1, dense.shape[1]
     count = -(-dim // _WIDTH)
-    memory = np.empty(count * len(dense) * _WIDTH + CACHE_LINE, dense.dtype)
-    skip = -np.int64(memory.ctypes.data) % CACHE_LINE // dense.itemsize
-    blocks = memory[skip : skip - CACHE_LINE].reshape(count, len(dense), _WIDTH)
+    blocks = aligned((count, len(dense), _WIDTH), dense.dtype)
     for row in prange(len(dense)):
         blocks[-1, row] = 0
         for start in range(0, dim, _WIDTH):

@@ -6,12 +6,12 @@ from concurrent.futures import Executor
 import numpy as np
 
 from seqcnn.model.arrays import Floats, Integers
-from seqcnn.model.compiling import kernel, prefetch
+from seqcnn.model.compiling import CACHE_LINE, aligned, kernel, prefetch
 from seqcnn.pipeline.glove.bands import Band, Pairs, band_count
 from seqcnn.pipeline.params import Glove
 
 _EXPONENT = np.float32(0.75)
-_LINE = 16
+_LINE = CACHE_LINE // 4
 """Floats in a cache line. A row is whole lines, so that two threads never write to the same."""
 _STRIDE = 64
 """Floats in a turn of the vectorized loops. Zeros fill a vector up to whole turns."""
@@ -25,7 +25,7 @@ class GloveModel:
     def __init__(self, words: int, settings: Glove) -> None:
         self._words, self._settings = words, settings
         bands, width = band_count(words), -(-settings.dim // _STRIDE) * _STRIDE + _LINE
-        self.rows = _aligned((2, bands, -(-words // bands), width))
+        self.rows = aligned((2, bands, -(-words // bands), width), np.float32)
         np.random.default_rng(settings.seed).random(dtype=np.float32, out=self.rows)
         self.rows -= 0.5
         self.rows /= settings.dim
@@ -102,10 +102,3 @@ def train_pairs(
         words[w, BIAS_SQUARES] += step * step
         contexts[c, BIAS_SQUARES] += step * step
     return cost
-
-
-def _aligned(shape: tuple[int, ...]) -> Floats:
-    size = int(np.prod(shape))
-    memory = np.empty(size + _LINE, np.float32)
-    skip = -(memory.ctypes.data // memory.itemsize) % _LINE
-    return memory[skip : skip + size].reshape(shape)
