@@ -18,6 +18,7 @@ from seqcnn.model.documents import Limits
 from seqcnn.model.networks import channels, convolution, recurrence
 from seqcnn.model.networks.sequential import SequentialCNN
 from seqcnn.model.objectives import OneClass
+from seqcnn.model.optimizer import WeightOptimizer
 from seqcnn.model.trainer import Trainer
 from seqcnn.pipeline import params_file, presets
 from seqcnn.pipeline.material import Material
@@ -31,7 +32,7 @@ WORK = {
     "The two sparse products": [(convolution, "_sparse_product")],
     "The GRU's steps": [(recurrence.kernels, n) for n in ("run_gru", "unwind_gru")],
     "Looking up and updating vectors": [(SequentialCNN, "look_up"), (channels, "update_rows")],
-    "RMSProp": [(torch.optim.Adam, "step")],
+    "RMSProp": [(WeightOptimizer, "step")],
 }
 
 

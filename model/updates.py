@@ -17,6 +17,7 @@ from seqcnn.model.networks.base import Network
 from seqcnn.model.networks.channels import ChannelOptimizer
 from seqcnn.model.networks.convolution import PackedConvolution
 from seqcnn.model.objectives import Objective
+from seqcnn.model.optimizer import WeightOptimizer
 from seqcnn.model.settings import ChannelSettings, TrainSettings
 
 Targets = Flags | Floats
@@ -34,7 +35,7 @@ class Updater:
         self.precision = choose_precision(settings.precision, network.device)
         self._weights = list(network.parameters())
         self._filters = [m.filters for m in network.modules() if isinstance(m, PackedConvolution)]
-        self._optimizer = _optimizer(self._weights, settings)
+        self._optimizer = WeightOptimizer(self._weights, settings)
         self._channel_optimizers = list(map(ChannelOptimizer, network.channels, channels))
 
     def step(
@@ -50,7 +51,8 @@ class Updater:
         documents = replace(documents, ids=np.where(dropped, UNKNOWN, documents.ids))
         seed_dropout(int(random.integers(2**62)) + ranks.rank(), network.device)
 
-        self._optimizer.zero_grad()
+        for weight in self._weights:
+            weight.grad = None
         batch = Batch.of(documents)
         if ranks.count() == 1:
             loss, gradient = self._gradients(batch, targets)
@@ -60,25 +62,23 @@ class Updater:
             for filters in self._filters:
                 _gradient_of(filters).add_(filters.detach(), alpha=2 * penalty)
 
-        self._optimizer.param_groups[0]["lr"], vector_rate = rates
-        self._optimizer.step()
+        rate, vector_rate = rates
+        self._optimizer.step(list(map(_gradient_of, self._weights)), rate)
         bounds = pairwise(accumulate((channel.dim for channel in network.channels), initial=0))
         for optimizer, columns in zip(self._channel_optimizers, bounds, strict=True):
             optimizer.step(batch.words, gradient, slice(*columns), vector_rate)
         return loss
 
     def state(self) -> dict[str, Any]:
-        moments = self._optimizer.state_dict()["state"]
         return {
             "weights": to_arrays(self._network.state_dict()),
-            "moments": [(index, to_arrays(own)) for index, own in moments.items()],
+            "moments": self._optimizer.state(),
             "channels": [own.mean_squares.cpu().numpy() for own in self._channel_optimizers],
         }
 
     def restore(self, state: dict[str, Any]) -> None:
         self._network.load_state_dict(to_tensors(state["weights"]))
-        moments = {index: to_tensors(own) for index, own in state["moments"]}
-        self._optimizer.load_state_dict(self._optimizer.state_dict() | {"state": moments})
+        self._optimizer.restore(state["moments"])
         for optimizer, squares in zip(self._channel_optimizers, state["channels"], strict=True):
             optimizer.mean_squares.copy_(torch.from_numpy(squares))
 
@@ -112,20 +112,6 @@ class Updater:
             gradient.index_copy_(0, upload(np.searchsorted(batch.words, own.words), device), found)
         ranks.add_up([loss, gradient, *map(_gradient_of, self._weights)])
         return loss, gradient
-
-
-def _optimizer(weights: Sequence[Tensor], settings: TrainSettings) -> torch.optim.Optimizer:
-    if settings.optimizer == "adamw":
-        return torch.optim.AdamW(weights, weight_decay=settings.weight_decay, fused=True)
-    # Adam with no momentum, and long past its correction for the first steps, is RMSProp. torch
-    # has a fused kernel only for Adam.
-    adam = torch.optim.Adam(
-        weights, betas=(0.0, 0.9), weight_decay=settings.weight_decay, fused=True
-    )
-    for weight in weights:
-        moments = {name: torch.zeros_like(weight) for name in ("exp_avg", "exp_avg_sq")}
-        adam.state[weight] = {"step": weight.new_tensor(1000), **moments}
-    return adam
 
 
 def _gradient_of(tensor: Tensor) -> Tensor:

@@ -5,7 +5,6 @@ from concurrent.futures import CancelledError, Executor
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from threading import Lock
 from typing import Any
 
 from distributed import Client, KilledWorker
@@ -15,8 +14,6 @@ from seqcnn.pipeline.fingerprints import code_fingerprint
 
 _SECONDS_TO_CONNECT, _SECONDS_WITHOUT_WORKERS = 5, 30
 _code = cache(code_fingerprint)
-_ONE_AT_A_TIME = Lock()
-"""A worker may have threads, and Python 3.11 can fail if two of them parse source at once."""
 
 
 class Cluster(Executor):
@@ -79,9 +76,7 @@ class _Pending:
 
 def _checked(code: str, folder: Path, work: Callable[..., Any], *arguments: Any) -> Any:
     """Runs on a worker."""
-    with _ONE_AT_A_TIME:
-        own = _code(work.__module__)
-    if own != code:
+    if _code(work.__module__) != code:
         raise InputError(
             "A Dask worker runs another seqcnn. Install this one there, and restart it."
         )

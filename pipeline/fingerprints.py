@@ -1,13 +1,14 @@
 """What a stage depends on that DVC cannot see: installed code, and files not named as deps."""
 
-import ast
 import hashlib
-from collections.abc import Iterator
+import re
 from functools import cache
 from importlib import import_module, metadata
 from pathlib import Path
 
 _ROOTS = ("seqcnn.model", "seqcnn.pipeline", "seqcnn")
+_IMPORT = re.compile(r"from (seqcnn[\w.]*) import (\([^)]*|.*)")
+"""Parsing all the modules instead would add a tenth to a run that has nothing to do."""
 
 
 def code_fingerprint(module: str) -> str:
@@ -39,15 +40,11 @@ def files_in(path: Path) -> list[Path]:
 
 @cache
 def _imports(module: str) -> list[str]:
-    path = _source(module)
-    return list(_imported_names(ast.parse(path.read_bytes()))) if path else []
-
-
-def _imported_names(tree: ast.AST) -> Iterator[str]:
-    for node in ast.walk(tree):
-        if isinstance(node, ast.ImportFrom) and (node.module or "").startswith(_ROOTS):
-            yield str(node.module)
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+    """Each of our modules that it imports from, and each imported name, which may be a module."""
+    path, found = _source(module), []
+    for origin, names in _IMPORT.findall(path.read_text("utf-8") if path else ""):
+        found += [origin, *(f"{origin}.{name}" for name in re.findall(r"\w+", names))]
+    return found
 
 
 def _source(module: str) -> Path | None:

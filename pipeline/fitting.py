@@ -21,6 +21,7 @@ from seqcnn.model.ngrams import Ngrams
 from seqcnn.model.objectives import objective_for
 from seqcnn.model.parts import Parts
 from seqcnn.model.trainer import Examples, History, Supervision, Trainer
+from seqcnn.pipeline.blending import fit_blend
 from seqcnn.pipeline.classic.fitting import ClassicFitter
 from seqcnn.pipeline.console import progress, say
 from seqcnn.pipeline.material import Material
@@ -122,7 +123,7 @@ class Recipe:
         chosen = {WHOLE: scores} | {part: {part: scores[part]} for part in scores}
         targets = torch.from_numpy(dev.targets)
         blends = {
-            name: Blend.fit(own, targets, self._prior, self._objective)
+            name: fit_blend(own, targets, self._prior, self._objective)
             for name, own in chosen.items()
         }
         logits = {name: blend.logits(scores) for name, blend in blends.items()}

@@ -6,10 +6,11 @@ import numpy as np
 import torch
 
 from seqcnn.model.arrays import Flags, Floats, Integers
-from seqcnn.model.blend import LINEAR, Blend
+from seqcnn.model.blend import LINEAR
 from seqcnn.model.documents import NO_LIMITS, Documents
 from seqcnn.model.objectives import AnyLabels, objective_for
 from seqcnn.model.parts import Parts
+from seqcnn.pipeline.blending import fit_blend
 from seqcnn.pipeline.classic.linear import fit_linear
 from seqcnn.pipeline.console import progress
 from seqcnn.pipeline.params import Linear
@@ -38,7 +39,7 @@ def find_suspects(documents: Documents, targets: Flags, settings: Linear) -> Sus
     objective = objective_for(targets)
     some = slice(None, None, 1 + len(targets) // _ENOUGH_TO_CALIBRATE)
     prior = objective.prior(targets)
-    blend = Blend.fit({LINEAR: scores[some]}, torch.from_numpy(targets[some]), prior, objective)
+    blend = fit_blend({LINEAR: scores[some]}, torch.from_numpy(targets[some]), prior, objective)
     logits = blend.logits({LINEAR: scores})
     probabilities = objective.probabilities(logits).numpy()
     suggested = objective.decide(logits).numpy()

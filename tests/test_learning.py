@@ -14,10 +14,11 @@ from sklearn.metrics import f1_score
 from workspaces import contents, run_stages, write_params
 
 import seqcnn
-from seqcnn.model.blend import LINEAR, NETWORK, Blend
+from seqcnn.model.blend import LINEAR, NETWORK
 from seqcnn.model.linear import feature_matrix
 from seqcnn.model.ngrams import Ngrams
 from seqcnn.model.objectives import OneClass
+from seqcnn.pipeline.blending import fit_blend
 from seqcnn.pipeline.metrics import Decisions
 from seqcnn.pipeline.stages import segment, split
 
@@ -160,7 +161,7 @@ def test_the_blend_finds_the_weights_that_calibrate():
     truth = torch.multinomial(
         (1.5 * scores[NETWORK] + 0.4 * scores[LINEAR]).softmax(1), 1, generator=generator
     )
-    blend = Blend.fit(scores, torch.eye(3)[truth[:, 0]], torch.zeros(3), OneClass())
+    blend = fit_blend(scores, torch.eye(3)[truth[:, 0]], torch.zeros(3), OneClass())
     assert blend.weights == pytest.approx({NETWORK: 1.5, LINEAR: 0.4}, abs=0.05)
 
 

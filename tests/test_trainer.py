@@ -1,4 +1,4 @@
-from unittest import mock
+from functools import partial
 
 import numpy as np
 import pytest
@@ -10,12 +10,13 @@ from seqcnn.model.documents import NO_LIMITS
 from seqcnn.model.kinds import NETWORK_KINDS
 from seqcnn.model.networks import build_network
 from seqcnn.model.networks.channels import Channel, ChannelOptimizer
-from seqcnn.model.networks.layers import Dropout
+from seqcnn.model.networks.dropout import Dropout
 from seqcnn.model.networks.sequential import SequentialCNN
 from seqcnn.model.objectives import OneClass
+from seqcnn.model.optimizer import WeightOptimizer
 from seqcnn.model.settings import ChannelSettings, NetworkSettings, TrainSettings
 from seqcnn.model.trainer import Examples, Trainer
-from seqcnn.model.updates import Updater, _optimizer
+from seqcnn.model.updates import Updater
 
 WORDS = 12
 
@@ -72,24 +73,36 @@ def test_both_paths_update_the_vectors_alike(norm, monkeypatch):
     torch.testing.assert_close(*tables)
 
 
-def test_rmsprop_is_torchs_own():
+@pytest.mark.parametrize(
+    ("name", "reference"),
+    [("adamw", torch.optim.AdamW), ("rmsprop", partial(torch.optim.RMSprop, alpha=0.9))],
+)
+def test_the_optimizers_are_torchs_own(name, reference):
     ours, theirs = (torch.ones(9, requires_grad=True) for _ in range(2))
-    settings = TrainSettings(optimizer="rmsprop", weight_decay=0.1)
-    optimizers = (
-        _optimizer([ours], settings),
-        torch.optim.RMSprop([theirs], 1e-3, 0.9, weight_decay=0.1),
-    )
+    optimizer = WeightOptimizer([ours], TrainSettings(optimizer=name, weight_decay=0.1))
+    stock = reference([theirs], lr=0.01, weight_decay=0.1)
     for gradient in torch.randn(5, 9):
-        ours.grad, theirs.grad = gradient, gradient.clone()
-        for optimizer in optimizers:
-            optimizer.step()
+        theirs.grad = gradient.clone()
+        optimizer.step([gradient], 0.01)
+        stock.step()
     torch.testing.assert_close(ours, theirs)
 
 
-def test_dropout_drops_its_share_and_keeps_the_mean():
-    dropped = Dropout(0.3)(torch.ones(301, 333))
-    assert (dropped == 0).float().mean() == pytest.approx(0.3, abs=0.01)
-    assert dropped.mean() == pytest.approx(1, abs=0.02)
+@pytest.mark.parametrize("share", [0.1, 0.3, 0.5])
+def test_dropout_drops_its_share_at_random_and_keeps_the_mean(share):
+    torch.manual_seed(0)
+    first, second = (Dropout(share)(torch.ones(301, 333)) for _ in range(2))
+    assert (first == 0).float().mean() == pytest.approx(share, abs=0.01)
+    assert first.mean() == pytest.approx(1, abs=0.02)
+    others = torch.stack([first, second, first.roll(1, 0), first.roll(1, 1), first.roll(64, 1)])
+    torch.testing.assert_close(others.flatten(1).corrcoef(), torch.eye(5), atol=0.02, rtol=0)
+
+
+def test_dropout_passes_the_gradient_through_the_same_places():
+    values, slope = torch.ones(7, 33, requires_grad=True), torch.randn(33, 7).T
+    dropped = Dropout(0.3)(values)
+    dropped.backward(slope)
+    torch.testing.assert_close(values.grad, dropped.detach() * slope)
 
 
 @pytest.mark.parametrize("kind", NETWORK_KINDS)
@@ -99,8 +112,7 @@ def test_a_step_never_needs_a_value_from_the_device(kind):
     network = build_network(settings, [Channel(torch.randn(WORDS, 8), np.arange(WORDS))], 2).to(
         "meta"
     )
-    with mock.patch("seqcnn.model.updates._optimizer", lambda weights, _: torch.optim.SGD(weights)):
-        updater = Updater(network, OneClass(), [ChannelSettings()], TrainSettings())
+    updater = Updater(network, OneClass(), [ChannelSettings()], TrainSettings())
     batch = examples()
     assert updater.step(
         batch.documents, batch.targets, (0.1, 0.1), np.random.default_rng(0)

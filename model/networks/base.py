@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from seqcnn.model.arrays import Integers
 from seqcnn.model.documents import Batch, Documents, Limits
 from seqcnn.model.networks.channels import Channel
-from seqcnn.model.networks.layers import Dropout
+from seqcnn.model.networks.dropout import Dropout
 from seqcnn.model.settings import NetworkSettings
 
 _SCORING_TOKENS = 2**16

@@ -15,7 +15,8 @@ from seqcnn.model.documents import Batch
 from seqcnn.model.networks.base import Network
 from seqcnn.model.networks.channels import Channel
 from seqcnn.model.networks.convolution import PackedConvolution
-from seqcnn.model.networks.layers import Dropout, gather, pool
+from seqcnn.model.networks.dropout import Dropout
+from seqcnn.model.networks.layers import gather, pool
 from seqcnn.model.networks.recurrence import Recurrence
 from seqcnn.model.settings import TRANSFORMER_HEADS, NetworkSettings
 

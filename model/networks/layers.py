@@ -23,17 +23,6 @@ class Maxout(nn.Module):
         return self.linear(inputs).unflatten(1, (-1, self.pieces)).amax(2)
 
 
-class Dropout(nn.Dropout):
-    """On a CPU, torch makes random numbers ten times as slowly as numpy makes random bits."""
-
-    def forward(self, input: Tensor) -> Tensor:
-        if not (self.training and self.p and input.is_cpu):
-            return super().forward(input)
-        bits = np.random.SFC64(int(torch.randint(2**62, ()))).random_raw(input.numel() // 4 + 1)
-        kept = bits.view(np.uint16)[: input.numel()] >= int(self.p * 2**16)
-        return input * torch.from_numpy(kept * np.float32(1 / (1 - self.p))).view_as(input)
-
-
 def gather(values: Tensor, indices: Integers) -> Tensor:
     """[values, features] -> [*indices.shape, features]. The index -1 gives zeros."""
     if (indices < 0).any():

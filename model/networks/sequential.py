@@ -11,7 +11,8 @@ from seqcnn.model.documents import Batch, Documents
 from seqcnn.model.networks.base import Network
 from seqcnn.model.networks.channels import Channel
 from seqcnn.model.networks.convolution import PackedConvolution
-from seqcnn.model.networks.layers import Dropout, Maxout, pool
+from seqcnn.model.networks.dropout import Dropout
+from seqcnn.model.networks.layers import Maxout, pool
 from seqcnn.model.networks.projections import KeptProjections
 from seqcnn.model.networks.recurrence import Recurrence
 from seqcnn.model.settings import NetworkSettings
