@@ -1,0 +1,48 @@
+"""What a command reads and imports before it starts its work."""
+
+import ast
+import subprocess
+import sys
+
+import pytest
+from workspaces import ROOT
+
+from seqcnn.pipeline.fingerprints import _imports
+
+PACKAGES = {"app": "seqcnn", "model": "seqcnn.model", "pipeline": "seqcnn.pipeline"}
+
+
+@pytest.mark.parametrize(("folder", "package"), PACKAGES.items())
+def test_a_fingerprint_finds_every_import_that_pythons_parser_does(folder, package):
+    checked = 0
+    for path in (ROOT / folder).rglob("*.py"):
+        module = ".".join([package, *path.relative_to(ROOT / folder).with_suffix("").parts])
+        found = _imports(module.removesuffix(".__init__"))
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("seqcnn"):
+                assert {node.module, *(f"{node.module}.{n.name}" for n in node.names)} <= {*found}
+                checked += 1
+    assert checked
+
+
+FIT = """
+import seqcnn
+small = {"glove.dim": 8, "glove.epochs": 1, "model.feature_maps": 4}
+texts = [f"{word} film number {n}" for n in range(20) for word in ("good", "bad")]
+seqcnn.SequentialCNNClassifier(epochs=1, params=small).fit(texts, [0, 1] * 20)
+"""
+
+
+@pytest.mark.parametrize(
+    ("code", "needed", "slow"),
+    [
+        ("import seqcnn.pipeline.runner, seqcnn.pipeline.stages.check", "pydantic", "numpy"),
+        (FIT, "torch", "torch._dynamo"),
+    ],
+    ids=["check", "training"],
+)
+def test_a_slow_module_is_not_imported_in_vain(code, needed, slow, tmp_path):
+    command = [sys.executable, "-c", f"{code}\nimport sys; print(*sys.modules)"]
+    modules = subprocess.check_output(command, cwd=tmp_path, text=True).split()
+    assert needed in modules
+    assert slow not in modules
