@@ -1,7 +1,8 @@
 """A corpus's words by count. A word's id is its rank, so the common ones are the first ids."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Self
 
@@ -45,16 +46,17 @@ def count_words(
         ids = np.array([numbers.setdefault(word, len(numbers)) for word in words], np.int32)
         return Documents.from_arrow(shard, ids[tokens.indices.to_numpy()])
 
-    numbered = {
-        part: Documents.concatenate(list(map(number, shards))) for part, shards in parts.items()
-    }
-    if not len(numbered["train"].ids):
+    numbered = {part: list(map(number, shards)) for part, shards in parts.items()}
+    if not any(len(shard.ids) for shard in numbered["train"]):
         raise InputError("The train texts hold no words. Check corpus.text_column in params.yaml.")
+    everything = list(chain.from_iterable(numbered.values()))
     counts = np.zeros(len(numbers), np.int64)
-    for documents in numbered.values():
-        np.add.at(counts, documents.ids, 1)
+    for shard in everything:
+        np.add.at(counts, shard.ids, 1)
     table = pa.table({"word": list(numbers), "count": counts})
     order = pc.sort_indices(table, [("count", "descending"), ("word", "ascending")]).to_numpy()
     ranks = order.argsort().astype(np.int32)
-    ranked = {part: replace(found, ids=ranks[found.ids]) for part, found in numbered.items()}
+    for shard in everything:
+        shard.ids[:] = ranks[shard.ids]
+    ranked = {part: Documents.concatenate(shards) for part, shards in numbered.items()}
     return WordCounts(table["word"].take(order).to_pylist(), counts[order]), ranked
