@@ -7,16 +7,17 @@ from pathlib import Path
 import numpy as np
 import pyarrow.parquet as pq
 from gensim.models import KeyedVectors
-from harness import Rows, compared, run, yardstick
+from harness import Rows, compared, run, set_params, yardstick
 from shapes import Timed
 
 from seqcnn.model.documents import Documents
 from seqcnn.model.files import read_json
 from seqcnn.pipeline import paths
+from seqcnn.pipeline.params import Glove
 from seqcnn.pipeline.word_counts import WordCounts
 from seqcnn.pipeline.word_vectors import WordVectors
 
-PEER_EPOCHS = 15
+PEER_EPOCHS, TARGET_COST = 15, 0.0178
 
 
 def segmenting(arguments: Namespace, imdb: Timed) -> Rows:
@@ -27,27 +28,40 @@ def segmenting(arguments: Namespace, imdb: Timed) -> Rows:
 
 
 def glove(arguments: Namespace, imdb: Timed) -> Rows:
-    ours, folder = run("seqcnn", "stage", "glove", folder=imdb.folder).seconds, imdb.folder
-    learnt, text = WordVectors.open(folder / paths.GLOVE), folder / "data/peer.txt"
+    """With the fewest epochs that reach the target cost, and with the default number."""
+    counting, epoch = _glove_peer(arguments, imdb.folder)
+    peer = f"glove-python-binary: {counting:.0f} s + {PEER_EPOCHS} x {epoch:.1f} s"
+    reached = False
+    for epochs in range(Glove.epochs // 2, Glove.epochs + 1):
+        if reached and epochs < Glove.epochs:
+            continue
+        set_params(imdb.folder, f"glove.epochs={epochs}")
+        seconds = run("seqcnn", "stage", "glove", folder=imdb.folder).seconds
+        cost = read_json(imdb.folder / paths.PLOTS / "glove.json")[-1]["cost"]
+        if (reached := cost <= TARGET_COST) or epochs == Glove.epochs:
+            wordsim = _wordsim(arguments.shared, WordVectors.open(imdb.folder / paths.GLOVE))
+            work = f"`glove`, {epochs} epochs, to cost {cost:.4f} and WordSim-353 {wordsim:.3f}"
+            ratio = (counting + PEER_EPOCHS * epoch) / seconds
+            yield [work, f"{seconds:.1f} s", peer, f"{ratio:.1f}"]
+
+
+def _glove_peer(arguments: Namespace, folder: Path) -> tuple[float, float]:
+    """The seconds of its counting and of one epoch, on the words that we keep."""
+    kept, text = len(WordVectors.open(folder / paths.GLOVE).words), folder / "data/peer.txt"
     names = np.array(WordCounts.open(folder / paths.WORD_COUNTS).words, object)
     with text.open("w", encoding="utf-8") as file:
         for part in ("train", "unlabeled"):
             documents = Documents.open(folder / paths.word_ids(part))
             for ids in np.split(documents.ids, documents.token_offsets[1:-1]):
-                print(*names[ids[ids < len(learnt.words)]], file=file)
+                print(*names[ids[ids < kept]], file=file)
     [peer] = run(arguments.python38, Path(__file__).with_name("glove_peer.py"), text).json_lines()
-    theirs = peer["counting"] + PEER_EPOCHS * peer["epoch"]
+    return peer["counting"], peer["epoch"]
 
+
+def _wordsim(shared: Path, learnt: WordVectors) -> float:
     vectors = KeyedVectors(learnt.vectors.shape[1])
     vectors.add_vectors(learnt.words, learnt.vectors)
-    wordsim = vectors.evaluate_word_pairs(arguments.shared / "corpora/wordsim/wordsim353.tsv")[1][0]
-    cost = read_json(folder / paths.PLOTS / "glove.json")[-1]["cost"]
-    yield [
-        f"`glove`, to cost {cost:.4f} and WordSim-353 {wordsim:.3f}",
-        f"{ours:.1f} s",
-        f"glove-python-binary: {peer['counting']:.0f} s + {PEER_EPOCHS} x {peer['epoch']:.1f} s",
-        f"{theirs / ours:.1f}",
-    ]
+    return vectors.evaluate_word_pairs(shared / "corpora/wordsim/wordsim353.tsv")[1][0]
 
 
 def scoring(arguments: Namespace, timed: Mapping[str, Timed]) -> Rows:
