@@ -196,7 +196,7 @@ model:
 train:
   # The most passes over the training documents.
   epochs: 7
-  # An epoch repeats a small corpus, up to 8 times, for this many steps.
+  # An epoch repeats a small corpus, up to 4 times, for this many steps.
   min_epoch_steps: 60
   # Of a large corpus, each epoch samples this many steps.
   max_epoch_steps: 5000

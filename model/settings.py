@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from seqcnn.model.kinds import Kind
 
-TRANSFORMER_HEADS, MOST_PASSES = 2, 8
+TRANSFORMER_HEADS, MOST_PASSES = 2, 4
 
 
 def setting(default: Any, description: str, **bounds: float) -> Any:

@@ -11,8 +11,9 @@ from torch import Tensor
 from seqcnn.model.blend import CLASSIC, LINEAR, NETWORK, Blend
 from seqcnn.model.objectives import AnyLabels, Objective
 
-_USUAL_WEIGHTS = {NETWORK: 0.5, LINEAR: 2.5, CLASSIC: 1.0}
-"""What a dev set of a few dozen documents can move only a little. A margin is about 1."""
+_USUAL_WEIGHTS = {NETWORK: 0.1, LINEAR: 2.5, CLASSIC: 1.0}
+"""What a dev set of a few dozen documents can move only a little. A margin is about 1, and a
+network that has learnt so small a corpus by heart is far too sure of itself."""
 
 
 def fit_blend(

@@ -37,7 +37,7 @@ def trainer(channel=None, network=None, **settings):
     torch.manual_seed(0)
     rows = np.where(np.arange(WORDS) == 10, 0, np.arange(WORDS))
     sizes = NetworkSettings(feature_maps=8, gru_size=4, **network or {})
-    settings = {"epochs": 2, "min_epoch_steps": 30, "learning_rate": 0.01} | settings
+    settings = {"epochs": 4, "min_epoch_steps": 30, "learning_rate": 0.01} | settings
     cnn = SequentialCNN(sizes, [Channel(torch.randn(WORDS, 8), rows)], 2)
     return Trainer(cnn, OneClass(), [ChannelSettings(**channel or {})], TrainSettings(**settings))
 
