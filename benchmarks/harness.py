@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 import psutil
@@ -18,6 +19,8 @@ from seqcnn.pipeline import params_file
 from seqcnn.pipeline.commands import environment
 
 Rows = Iterator[list[object]]
+ROUNDS = 3
+"""Of a timing that is given as a median."""
 CORPORA = {
     "imdb": [],
     "bbc": [],
@@ -72,6 +75,10 @@ def run(*command: object, folder: Path = Path(), **variables: str) -> Run:
         if status:
             raise subprocess.SubprocessError(log.read())
         return Run(seconds, peak / 1e9, log.read())
+
+
+def median_seconds(*command: object, folder: Path = Path(), **variables: str) -> float:
+    return median(run(*command, folder=folder, **variables).seconds for _ in range(ROUNDS))
 
 
 def yardstick(shared: Path, name: str, *arguments: object) -> list[dict[str, Any]]:

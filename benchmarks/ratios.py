@@ -3,11 +3,12 @@
 from argparse import Namespace
 from collections.abc import Mapping
 from pathlib import Path
+from statistics import median
 
 import numpy as np
 import pyarrow.parquet as pq
 from gensim.models import KeyedVectors
-from harness import Rows, compared, run, set_params, yardstick
+from harness import ROUNDS, Rows, compared, median_seconds, run, set_params, yardstick
 from shapes import Timed
 
 from seqcnn.model.documents import Documents
@@ -21,28 +22,38 @@ PEER_EPOCHS, TARGET_COST = 15, 0.0178
 
 
 def segmenting(arguments: Namespace, imdb: Timed) -> Rows:
-    [stock] = yardstick(arguments.shared, "stock_spacy.py", imdb.corpus / "train.parquet")
+    """Ours and the yardstick take turns, and each gets its median."""
     documents = sum(pq.read_metadata(file).num_rows for file in imdb.corpus.glob("*.parquet"))
-    rate = documents / run("seqcnn", "stage", "segment", folder=imdb.folder).seconds
-    yield compared("`segment`, documents", rate, "stock spaCy", max(stock.values()))
+    ours, stock = [], []
+    for _ in range(ROUNDS):
+        [rates] = yardstick(arguments.shared, "stock_spacy.py", imdb.corpus / "train.parquet")
+        stock.append(max(rates.values()))
+        ours.append(documents / run("seqcnn", "stage", "segment", folder=imdb.folder).seconds)
+    yield compared("`segment`, documents", median(ours), "stock spaCy", median(stock))
 
 
 def glove(arguments: Namespace, imdb: Timed) -> Rows:
     """With the fewest epochs that reach the target cost, and with the default number."""
-    counting, epoch = _glove_peer(arguments, imdb.folder)
+    folder, command = imdb.folder, ("seqcnn", "stage", "glove")
+    counting, epoch = _glove_peer(arguments, folder)
     peer = f"glove-python-binary: {counting:.0f} s + {PEER_EPOCHS} x {epoch:.1f} s"
-    reached = False
-    for epochs in range(Glove.epochs // 2, Glove.epochs + 1):
-        if reached and epochs < Glove.epochs:
-            continue
-        set_params(imdb.folder, f"glove.epochs={epochs}")
-        seconds = run("seqcnn", "stage", "glove", folder=imdb.folder).seconds
-        cost = read_json(imdb.folder / paths.PLOTS / "glove.json")[-1]["cost"]
-        if (reached := cost <= TARGET_COST) or epochs == Glove.epochs:
-            wordsim = _wordsim(arguments.shared, WordVectors.open(imdb.folder / paths.GLOVE))
-            work = f"`glove`, {epochs} epochs, to cost {cost:.4f} and WordSim-353 {wordsim:.3f}"
-            ratio = (counting + PEER_EPOCHS * epoch) / seconds
-            yield [work, f"{seconds:.1f} s", peer, f"{ratio:.1f}"]
+
+    def cost() -> float:
+        return read_json(folder / paths.PLOTS / "glove.json")[-1]["cost"]
+
+    fewest = Glove.epochs
+    for epochs in reversed(range(1, Glove.epochs)):
+        set_params(folder, f"glove.epochs={epochs}")
+        run(*command, folder=folder)
+        if cost() > TARGET_COST:
+            break
+        fewest = epochs
+    for epochs in sorted({fewest, Glove.epochs}):
+        set_params(folder, f"glove.epochs={epochs}")
+        seconds = median_seconds(*command, folder=folder)
+        wordsim = _wordsim(arguments.shared, WordVectors.open(folder / paths.GLOVE))
+        work = f"`glove`, {epochs} epochs, to cost {cost():.4f} and WordSim-353 {wordsim:.3f}"
+        yield [work, f"{seconds:.1f} s", peer, f"{(counting + PEER_EPOCHS * epoch) / seconds:.1f}"]
 
 
 def _glove_peer(arguments: Namespace, folder: Path) -> tuple[float, float]:

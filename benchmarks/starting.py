@@ -5,9 +5,8 @@ import sys
 import tempfile
 from argparse import Namespace
 from pathlib import Path
-from statistics import median
 
-from harness import Rows, run, workspace
+from harness import Rows, median_seconds, run, workspace
 from shapes import corpus_of
 
 from seqcnn.pipeline import paths
@@ -15,7 +14,7 @@ from seqcnn.pipeline import paths
 
 def times(arguments: Namespace, imdb: Path) -> Rows:
     def seconds(*command: object, folder: Path = Path(), **variables: str) -> str:
-        return f"{median(run(*command, folder=folder, **variables).seconds for _ in range(3)):.2f}"
+        return f"{median_seconds(*command, folder=folder, **variables):.2f}"
 
     yield ["`seqcnn --help`", seconds("seqcnn", "--help")]
     small = workspace(arguments.work / "speed/whole", corpus_of(arguments, "small"))

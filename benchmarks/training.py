@@ -11,7 +11,7 @@ from typing import Any, Literal
 from unittest import mock
 
 import torch
-from harness import Rows, compared, yardstick
+from harness import ROUNDS, Rows, compared, yardstick
 
 from seqcnn.model.devices import choose_device, has_bf16
 from seqcnn.model.documents import Limits
@@ -24,7 +24,7 @@ from seqcnn.pipeline import params_file, presets
 from seqcnn.pipeline.material import Material
 
 Precision = Literal["fp32", "bf16"]
-STEPS, ROUNDS = 200, 3
+STEPS = 200
 WORK = {
     "Projecting the distinct words": [(convolution, "project")],
     "Summing and pooling the windows": [(convolution.kernels, "pool_windows")],
