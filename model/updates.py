@@ -51,8 +51,7 @@ class Updater:
         documents = replace(documents, ids=np.where(dropped, UNKNOWN, documents.ids))
         seed_dropout(int(random.integers(2**62)) + ranks.rank(), network.device)
 
-        for weight in self._weights:
-            weight.grad = None
+        network.zero_grad()
         batch = Batch.of(documents)
         if ranks.count() == 1:
             loss, gradient = self._gradients(batch, targets)
