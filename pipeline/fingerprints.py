@@ -8,7 +8,7 @@ from pathlib import Path
 
 _ROOTS = ("seqcnn.model", "seqcnn.pipeline", "seqcnn")
 _IMPORT = re.compile(r"from (seqcnn[\w.]*) import (\([^)]*|.*)")
-"""Parsing all the modules instead would add a tenth to a run that has nothing to do."""
+"""With `ast`, even a run that has nothing to do would wait for every module to be parsed."""
 
 
 def code_fingerprint(module: str) -> str:
