@@ -1,38 +1,61 @@
-PYTHON ?= python3
-export PATH := $(CURDIR)/.venv/bin:$(PATH)
+# The Pythons to try, in order, and where to install.
+PYTHON ?= python3.14 python3.15 python3
+VENV ?= .venv
+
+export PATH := $(abspath $(VENV))/bin:$(PATH)
 export DVC_NO_ANALYTICS := 1
+# Nothing is compiled: the one package without a wheel, which DVC needs, is plain Python.
+# Where Python may not cache bytecode, uv does, or each command would take ten seconds to start.
+INSTALL := $(VENV)/bin/uv pip install --python $(VENV) --constraint constraints.txt \
+	--only-binary :all: --no-binary antlr4-python3-runtime \
+	$(if $(PYTHONDONTWRITEBYTECODE),--compile-bytecode)
 
-.PHONY: run test lint
+.PHONY: run test lint install constraints
 
-run: .venv/installed
-	.venv/bin/dvc repro
+run: install
+	$(VENV)/bin/dvc repro
 	@printf '%s\n' '' 'The classifier is in output/classifier, and its report is output/report.html. Next:' \
-		'  source .venv/bin/activate' \
+		'  source $(VENV)/bin/activate' \
 		'  seqcnn explain output/classifier "A slow start. But what an ending!"' \
 		'  seqcnn predict output/classifier FILE.csv' \
 		'  seqcnn init ~/my-classifier --train MY_FILE.csv'
 
-test: lint .venv/browser
-	.venv/bin/pytest --numprocesses=auto --dist=loadfile
+test: lint $(VENV)/browser
+	$(VENV)/bin/pytest --numprocesses=auto --dist=loadfile -rs
 
 # mypy cannot follow setuptools' mapping of three folders into one package, so links show it.
-lint: .venv/installed-dev
-	.venv/bin/ruff check .
-	.venv/bin/ruff format --check .
+lint: $(VENV)/installed-dev
+	$(VENV)/bin/ruff check .
+	$(VENV)/bin/ruff format --check .
 	rm -rf build/types && mkdir -p build/types/seqcnn
 	ln -s "$(CURDIR)"/app/*.py "$(CURDIR)/model" "$(CURDIR)/pipeline" build/types/seqcnn
-	.venv/bin/mypy --package seqcnn
+	$(VENV)/bin/mypy --package seqcnn
 
-.venv/installed: pyproject.toml constraints.txt
-	$(PYTHON) -m venv .venv
-	.venv/bin/pip install --constraint constraints.txt --editable .
+install: $(VENV)/installed
+
+# Pins the latest releases that fit together. Raise the bounds in pyproject.toml to match.
+constraints: | $(VENV)/bin/uv
+	$(VENV)/bin/uv pip compile pyproject.toml --extra dev --upgrade --python-version 3.14 --quiet \
+		--no-annotate --custom-compile-command 'make constraints' --output-file constraints.txt
+
+# In this folder pyenv offers only the version in .python-version, so each is also tried from /.
+$(VENV)/bin/uv:
+	@for name in $(PYTHON); do for place in . /; do \
+		(cd $$place && $$name -c 'import sys; assert sys.version_info >= (3, 14)') 2> /dev/null \
+			&& { cd $$place && exec $$name -m venv "$(abspath $(VENV))"; }; \
+	done; done; \
+	echo 'seqcnn needs Python 3.14 or later. Install it, or name it: make PYTHON=/path/to/python' >&2; exit 1
+	$(VENV)/bin/python -m pip install --quiet --constraint constraints.txt uv
+
+$(VENV)/installed: pyproject.toml constraints.txt | $(VENV)/bin/uv
+	$(INSTALL) --editable .
 	touch $@
 
-.venv/installed-dev: .venv/installed
-	.venv/bin/pip install --constraint constraints.txt --editable '.[dev]'
+$(VENV)/installed-dev: $(VENV)/installed
+	$(INSTALL) --editable '.[dev]'
 	touch $@
 
 # The tests drive the Chromium on PATH, or else Playwright's own.
-.venv/browser: .venv/installed-dev
-	command -v chromium || .venv/bin/playwright install chromium
+$(VENV)/browser: $(VENV)/installed-dev
+	command -v chromium || $(VENV)/bin/playwright install chromium
 	touch $@

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 __all__ = ["InputError", "SequentialCNNClassifier", "load"]
 
 
-def load(model: str | PathLike[str]) -> "Classifier":
+def load(model: str | PathLike[str]) -> Classifier:
     """The classifier in a folder, such as a workspace's `output/classifier`."""
     from seqcnn.model import storage
 

@@ -65,7 +65,7 @@ def _predict(job: _Job) -> pa.Table:
 
 
 @lru_cache(1)
-def _load(model: Path, fingerprint: str, threads: int | None) -> "Classifier":
+def _load(model: Path, fingerprint: str, threads: int | None) -> Classifier:
     from seqcnn.model.devices import use_threads  # Only workers need torch, which is slow to load.
 
     use_threads(threads)
@@ -75,7 +75,7 @@ def _load(model: Path, fingerprint: str, threads: int | None) -> "Classifier":
     return classifier
 
 
-def predictions_table(classifier: "Classifier", texts: list[str]) -> pa.Table:
+def predictions_table(classifier: Classifier, texts: list[str]) -> pa.Table:
     predictions, empty = classifier.classify(texts)
     names = classifier.name(predictions.given)
     if classifier.multilabel:

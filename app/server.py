@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from importlib.resources import files
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import uvicorn
 from fastapi import FastAPI, HTTPException, Request
@@ -22,7 +22,6 @@ from seqcnn.pipeline.ports import LOOPBACK_HOSTS, listen
 from seqcnn.pipeline.records import mend
 
 MAX_BYTES, MAX_TEXTS, MAX_EXPLAINED_CHARACTERS = 5_000_000, 1000, 100_000
-Result = TypeVar("Result")
 
 
 def _mended(value: Any) -> Any:
@@ -59,7 +58,7 @@ def create_app(classifier: Classifier) -> FastAPI:
     scorer = ThreadPoolExecutor(1)
     scorer.submit(classifier.explain, "This loads the kernels before the first request.").result()
 
-    async def score(work: Callable[..., Result], *arguments: Any) -> Result:
+    async def score[Result](work: Callable[..., Result], *arguments: Any) -> Result:
         return await asyncio.wrap_future(scorer.submit(work, *arguments))
 
     @app.post("/predict", response_model_exclude_none=True)

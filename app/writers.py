@@ -17,7 +17,7 @@ import pyarrow.parquet as pq
 from seqcnn.model.errors import InputError
 from seqcnn.model.files import replacing
 
-Tables = Iterator[pa.Table]
+type Tables = Iterator[pa.Table]
 _SHEET_ROWS = 2**20
 
 

@@ -18,7 +18,7 @@ import psutil
 from seqcnn.pipeline import params_file
 from seqcnn.pipeline.commands import environment
 
-Rows = Iterator[list[object]]
+type Rows = Iterator[list[object]]
 ROUNDS = 3
 """Of a timing that is given as a median."""
 CORPORA = {

@@ -7,8 +7,8 @@ from statistics import median
 
 import numpy as np
 import pyarrow.parquet as pq
-from gensim.models import KeyedVectors
 from harness import ROUNDS, Rows, compared, median_seconds, run, set_params, yardstick
+from scipy.stats import spearmanr
 from shapes import Timed
 
 from seqcnn.model.documents import Documents
@@ -70,9 +70,16 @@ def _glove_peer(arguments: Namespace, folder: Path) -> tuple[float, float]:
 
 
 def _wordsim(shared: Path, learnt: WordVectors) -> float:
-    vectors = KeyedVectors(learnt.vectors.shape[1])
-    vectors.add_vectors(learnt.words, learnt.vectors)
-    return vectors.evaluate_word_pairs(shared / "corpora/wordsim/wordsim353.tsv")[1][0]
+    """The rank correlation of cosines with people's ratings, over the pairs that have vectors."""
+    unit = learnt.vectors / np.linalg.norm(learnt.vectors, axis=1, keepdims=True)
+    vectors = dict(zip(learnt.words, unit, strict=True))
+    lines = (shared / "corpora/wordsim/wordsim353.tsv").read_text("utf-8").lower().splitlines()
+    pairs = [
+        (vectors[one] @ vectors[other], float(rating))
+        for one, other, rating in (line.split("\t") for line in lines if line[0] != "#")
+        if one in vectors and other in vectors
+    ]
+    return spearmanr(pairs).statistic
 
 
 def scoring(arguments: Namespace, timed: Mapping[str, Timed]) -> Rows:

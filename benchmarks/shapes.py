@@ -17,7 +17,7 @@ STAGES = [
     *("split", "segment", "vocabulary", "glove", "language_model", "channels", "padding"),
     *("audit", "train", "compare", "evaluate"),
 ]
-Parts = Iterator[tuple[str, pa.Table]]
+type Parts = Iterator[tuple[str, pa.Table]]
 """Rows for each split. A split may come several times."""
 
 

@@ -23,7 +23,7 @@ from seqcnn.model.trainer import Trainer
 from seqcnn.pipeline import params_file, presets
 from seqcnn.pipeline.material import Material
 
-Precision = Literal["fp32", "bf16"]
+type Precision = Literal["fp32", "bf16"]
 STEPS = 200
 WORK = {
     "Projecting the distinct words": [(convolution, "project")],

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Integers = NDArray[np.integer[Any]]
-Floats = NDArray[np.floating[Any]]
-Flags = NDArray[np.bool_]
+type Integers = NDArray[np.integer[Any]]
+type Floats = NDArray[np.floating[Any]]
+type Flags = NDArray[np.bool_]
 
 
 def offsets_of(lengths: Integers) -> Integers:

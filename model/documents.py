@@ -47,7 +47,7 @@ class Documents:
         return cls(ids, *map(offsets_of, lengths))
 
     @classmethod
-    def concatenate(cls, parts: list["Documents"]) -> Self:
+    def concatenate(cls, parts: list[Documents]) -> Self:
         def join(arrays: list[Integers]) -> Integers:
             return np.concatenate([np.empty(0, np.int32), *arrays])
 
@@ -78,7 +78,7 @@ class Documents:
         """[documents + 1], into `ids`."""
         return self.sentence_offsets[self.document_offsets]
 
-    def take(self, rows: Integers, limits: Limits = NO_LIMITS) -> "Documents":
+    def take(self, rows: Integers, limits: Limits = NO_LIMITS) -> Documents:
         """A copy of the given documents, cut to `limits`."""
         sentences, document_offsets = take_rows(self.document_offsets, rows, limits.sentences)
         tokens, sentence_offsets = take_rows(self.sentence_offsets, sentences, limits.words)
@@ -90,7 +90,7 @@ class Documents:
 
     def batches(
         self, rows: Integers, limits: Limits, tokens: int, least: int = 0
-    ) -> Iterator["Documents"]:
+    ) -> Iterator[Documents]:
         """The given documents in order, in batches of about `tokens` words.
 
         Each counts as `least` words or more.

@@ -45,7 +45,7 @@ class Encoder:
         return self.vocabulary.encode(self.segment(texts))
 
     @cached_property
-    def _segmenter(self) -> "Segmenter":
+    def _segmenter(self) -> Segmenter:
         from seqcnn.model.segmenter import Segmenter  # Training never needs spaCy's slow import.
 
         return Segmenter(self.reading.language, self.reading.pipeline)

@@ -43,7 +43,7 @@ class Explanation:
     sentences: list[Sentence]
 
 
-def explain(classifier: "Classifier", text: str, label: str | None) -> Explanation:
+def explain(classifier: Classifier, text: str, label: str | None) -> Explanation:
     if label is not None and label not in classifier.classes:
         raise InputError(f'"{label}" is not one of the classes: {", ".join(classifier.classes)}.')
     encoder, parts = classifier.encoder, classifier.parts

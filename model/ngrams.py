@@ -14,7 +14,7 @@ from seqcnn.model.documents import UNKNOWN, Documents
 _MULTIPLIER, _SHIFT = np.uint64(0x9E3779B97F4A7C15), np.uint64(32)
 _EMPTY = -1
 
-Weighting = Literal["tfidf", "binary", "cosine"]
+type Weighting = Literal["tfidf", "binary", "cosine"]
 """tfidf is (1 + log count) * idf, and the others are 1. All but binary are scaled to length 1."""
 
 

@@ -17,7 +17,7 @@ from seqcnn.model.errors import InputError
 from seqcnn.model.normalize import paragraphs
 from seqcnn.model.tokenizer import ChunkTokenizer
 
-Sentences = tuple[pa.DictionaryArray, Integers, Integers]
+type Sentences = tuple[pa.DictionaryArray, Integers, Integers]
 """Tokens, the offsets of sentences into them, and the offsets of paragraphs into sentences."""
 
 _NOT_FOR_SENTENCES = ["attribute_ruler", "lemmatizer", "morphologizer", "ner", "tagger"]

@@ -20,7 +20,7 @@ from seqcnn.model.objectives import Objective
 from seqcnn.model.optimizer import WeightOptimizer
 from seqcnn.model.settings import ChannelSettings, TrainSettings
 
-Targets = Flags | Floats
+type Targets = Flags | Floats
 
 
 class Updater:
@@ -36,7 +36,9 @@ class Updater:
         self._weights = list(network.parameters())
         self._filters = [m.filters for m in network.modules() if isinstance(m, PackedConvolution)]
         self._optimizer = WeightOptimizer(self._weights, settings)
-        self._channel_optimizers = list(map(ChannelOptimizer, network.channels, channels))
+        self._channel_optimizers = list(
+            map(ChannelOptimizer, network.channels, channels, strict=True)
+        )
 
     def step(
         self,

@@ -14,7 +14,7 @@ RESULT, TALLIES = "result.json", "tallies.safetensors"
 HEADER = ["Kind", "Error", "95% interval", "p", "Training", "Scored a second", "Size"]
 _RESAMPLES = 9999
 
-Results = dict[str, dict[str, Any]]
+type Results = dict[str, dict[str, Any]]
 
 
 def compare(folders: Mapping[str, Path]) -> Results:
@@ -59,4 +59,4 @@ def as_text(results: Results) -> str:
     """Aligned for a terminal, and valid as Markdown."""
     table = [HEADER, ["---"] * len(HEADER), *rows(results)]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    return "\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in table)
+    return "\n".join(f"| {' | '.join(map(str.ljust, row, widths, strict=True))} |" for row in table)

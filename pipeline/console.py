@@ -5,12 +5,10 @@ import time
 from collections.abc import Iterable, Iterator, Sized
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
 
 from rich.console import Console
 from rich.progress import track
 
-Item = TypeVar("Item")
 _SECONDS_BETWEEN_LINES = 5
 _SILENT = ContextVar("silent", default=False)
 # A label or a file's name must not be able to steer the terminal.
@@ -35,7 +33,9 @@ def say(message: str) -> None:
         print(printable(message), file=sys.stderr, flush=True)
 
 
-def progress(items: Iterable[Item], description: str, total: int | None = None) -> Iterator[Item]:
+def progress[Item](
+    items: Iterable[Item], description: str, total: int | None = None
+) -> Iterator[Item]:
     """The items, with a bar in a terminal, and with a line now and then in a log."""
     total = len(items) if isinstance(items, Sized) else total
     if sys.stderr.isatty() and not _SILENT.get():

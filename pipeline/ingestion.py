@@ -117,7 +117,7 @@ def _check_rows(
 
     account.unit = table.unit
     for block in records.blocks(table, columns.texts):
-        verdicts = list(map(labels_or_reason, block.rows, block.texts))
+        verdicts = list(map(labels_or_reason, block.rows, block.texts, strict=True))
         for place, verdict in zip(block.places, verdicts, strict=True):
             if isinstance(verdict, str):
                 account.dropped[verdict].append(place)
@@ -126,7 +126,7 @@ def _check_rows(
         texts, places = list(map(records.mend, kept.texts)), list(map(str, kept.places))
         account.read += len(verdicts)
         account.kept += len(texts)
-        account.mended += sum(map(str.__ne__, texts, kept.texts))
+        account.mended += sum(map(str.__ne__, texts, kept.texts, strict=True))
         account.spellings.update(chain.from_iterable(labels))
         ids = records.cells(kept, columns.id) if columns.id else places
         groups = records.cells(kept, columns.group) if columns.group else [""] * len(texts)

@@ -71,7 +71,7 @@ class Decisions(Predictions):
             "documents": len(self),
             "error": self.error(),
             "macro_f1": self.macro_f1(),
-            "ece": float(np.abs(stated - right) @ counts / max(1, counts.sum())),
+            "ece": float(np.abs(stated - right) @ counts / counts.sum().clip(1)),
         }
 
     def confusions(self) -> Iterator[tuple[Any, Any]]:

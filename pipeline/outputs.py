@@ -35,7 +35,7 @@ class Outputs:
         return folder
 
     @cached_property
-    def checkpoints(self) -> "Checkpoints":
+    def checkpoints(self) -> Checkpoints:
         """Those of earlier tries with the same params, inputs and code. All others are deleted."""
         from seqcnn.model.checkpoints import Checkpoints  # The quickest stages need no numpy.
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from seqcnn.model.arrays import Integers, positions_in_rows
+from seqcnn.model.arrays import Floats, Integers, positions_in_rows
 from seqcnn.model.documents import Documents, Limits
 from seqcnn.pipeline.params import Padding
 
@@ -50,6 +50,6 @@ def choose_limits(documents: Documents, settings: Padding) -> Limits:
     return Limits(sentences, words)
 
 
-def _first_to_reach(kept: Integers, needed: int) -> int:
+def _first_to_reach(kept: Integers | Floats, needed: int) -> int:
     """The smallest size that keeps `needed` words, where size n keeps `kept[n - 1]`."""
     return min(int(np.searchsorted(kept, needed)) + 1, len(kept))

@@ -17,7 +17,7 @@ from seqcnn.model.errors import InputError
 from seqcnn.pipeline.params import Params
 
 PARAMS_FILE = Path("params.yaml")
-Tree = dict[str, Any]
+type Tree = dict[str, Any]
 """Params as YAML gives them, not yet checked."""
 
 

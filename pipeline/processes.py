@@ -3,6 +3,7 @@
 import atexit
 import gc
 import os
+import sys
 import threading
 import time
 
@@ -10,7 +11,11 @@ import time
 def collect_less() -> None:
     """Python's collector would spend a second on torch's and spaCy's imports, and on the exit."""
     gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
+
+    @atexit.register
+    def skip_the_last_collection() -> None:
+        if "triton" not in sys.modules:  # It would list each of its objects as a leak.
+            gc.freeze()
 
 
 def start_worker() -> None:

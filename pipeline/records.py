@@ -22,7 +22,7 @@ class Block(NamedTuple):
     rows: list[Row]
     texts: list[str]
 
-    def only(self, keep: list[bool]) -> "Block":
+    def only(self, keep: list[bool]) -> Block:
         return Block._make(list(compress(column, keep)) for column in self)
 
 

@@ -8,18 +8,13 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from dataclasses import dataclass
 from multiprocessing import get_context
-from typing import TypeVar
 
 from seqcnn.model.errors import InputError, is_full_disk, require
 from seqcnn.pipeline.processes import start_worker
 
-Job = TypeVar("Job")
-Result = TypeVar("Result")
-
 
 def core_count() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return cores or 1
+    return os.process_cpu_count() or 1
 
 
 @dataclass(frozen=True)
@@ -31,7 +26,9 @@ class Workers:
     threads: bool = False
     """Whether threads will do, because the work lets go of the GIL."""
 
-    def map(self, work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
+    def map[Job, Result](
+        self, work: Callable[[Job], Result], jobs: Iterable[Job]
+    ) -> Iterator[Result]:
         """The results in order. Few jobs are read ahead, and a failure names its job."""
         if self.count <= 1 and not self.scheduler:
             yield from map(work, jobs)
@@ -70,7 +67,7 @@ class Workers:
 _LESS_MEMORY = "If memory ran out, lower runtime.workers in params.yaml."
 
 
-def _result(job: Job, future: Future[Result]) -> Result:
+def _result[Result](job: object, future: Future[Result]) -> Result:
     try:
         return future.result()
     except BrokenProcessPool as error:

@@ -7,15 +7,16 @@ import sys
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 import pytest
 from corpora import CUES, reviews
-from workspaces import ROOT, seqcnn_command
+from workspaces import ROOT, onnx_session, seqcnn_command
 
 import seqcnn
 from seqcnn.model.onnx_inputs import OnnxInputs
 
-FORMAT_1 = Path(__file__).parent / "fixtures/format_1"
+FIXTURES = Path(__file__).parent / "fixtures"
+FORMAT_1 = FIXTURES / "format_1/sequential_cnn"
+WHEN_SAVED = json.loads((FIXTURES / "format_1.json").read_text())
 TEXTS = [
     "",
     "ok",
@@ -86,10 +87,10 @@ def test_what_is_not_a_list_of_texts_is_refused(classifier, texts):
         classifier.predict(texts)
 
 
-def test_a_classifier_of_format_1_predicts_as_when_it_was_saved():
-    expected = json.loads(FORMAT_1.with_suffix(".json").read_text())
-    found = seqcnn.load(FORMAT_1).predict_proba(expected)
-    np.testing.assert_allclose(found, list(expected.values()), atol=1e-4)
+@pytest.mark.parametrize("kind", WHEN_SAVED["probabilities"])
+def test_a_classifier_of_format_1_predicts_as_when_it_was_saved(kind):
+    found = seqcnn.load(FIXTURES / "format_1" / kind).predict_proba(WHEN_SAVED["texts"])
+    np.testing.assert_allclose(found, WHEN_SAVED["probabilities"][kind], atol=1e-4)
 
 
 @pytest.mark.parametrize("name", sorted(path.name for path in FORMAT_1.glob("*")))
@@ -112,7 +113,7 @@ def test_a_later_format_or_another_folder_is_refused(tmp_path):
 def test_the_onnx_graph_agrees(workspace, request, tmp_path):
     model = request.getfixturevalue(workspace) / "output/classifier"
     assert seqcnn_command("export", model, "--output", tmp_path / "c.onnx") == 0
-    session, inputs = onnxruntime.InferenceSession(tmp_path / "c.onnx"), OnnxInputs(model)
+    session, inputs = onnx_session(tmp_path / "c.onnx"), OnnxInputs(model)
     for texts in ([""], TEXTS[3:4], TEXTS[4:], TEXTS[:3] + TEXTS[5:]):
         [found] = session.run(None, inputs(texts))
         np.testing.assert_allclose(found, seqcnn.load(model).predict_proba(texts), atol=1e-4)

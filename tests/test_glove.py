@@ -7,7 +7,6 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pytest
 from corpora import documents_of, random_ids
-from gensim.models import KeyedVectors
 
 from seqcnn import InputError
 from seqcnn.model.checkpoints import Checkpoints
@@ -109,8 +108,12 @@ def test_a_min_count_that_gives_no_vectors_is_named():
         learn(min_count=10)
 
 
-def test_gensim_loads_the_text_file(trained):
-    loaded = KeyedVectors.load_word2vec_format(trained / "data/vectors/glove.txt")
+def test_the_text_file_keeps_the_rules_of_word2vec_s_format(trained):
+    """A line of two counts, then for each word a line of fields with one space between."""
+    text = (trained / "data/vectors/glove.txt").read_bytes().decode()
     ours = WordVectors.open(trained / "data/vectors/glove.arrow")
-    assert loaded.index_to_key == ours.words
-    np.testing.assert_array_equal(loaded.vectors, ours.vectors)
+    header, *lines = (line.split(" ") for line in text.removesuffix("\n").split("\n"))
+    assert tuple(map(int, header)) == ours.vectors.shape
+    assert [word for word, *_ in lines] == ours.words
+    assert len(text.split()) == 2 + len(lines) * (1 + int(header[1]))
+    np.testing.assert_array_equal(np.array([line[1:] for line in lines], np.float32), ours.vectors)

@@ -1,11 +1,11 @@
 """Files as people really save them, from bytes to checked documents."""
 
 import csv
-import gzip
 import io
 import json
 import random
 import tarfile
+from compression import gzip, zstd
 from pathlib import Path
 
 import openpyxl
@@ -77,12 +77,12 @@ FORMATS = {
 }
 
 
-@pytest.mark.parametrize("zipped", [False, True])
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, zstd.compress])
 @pytest.mark.parametrize("kind", FORMATS)
-def test_every_format_gives_the_same_documents(kind, zipped):
+def test_every_format_gives_the_same_documents(kind, pack):
     content = FORMATS[kind](ROWS)
     content = content.encode() if isinstance(content, str) else content
-    assert rows_of(gzip.compress(content) if zipped else content, "data[1] $x") == ROWS
+    assert rows_of(pack(content), "data[1] $x") == ROWS
 
 
 def test_a_folder_for_each_class_or_of_several_tables():
@@ -194,6 +194,8 @@ def test_rows_are_read_as_typed(content, texts):
         (FORMATS["parquet"](ROWS)[:-20], "damaged or cut short"),
         (FORMATS["xlsx"](ROWS)[:-50], "damaged or cut short"),
         (gzip.compress(delimited(ROWS * 99).encode())[:-12], "damaged or cut short"),
+        (zstd.compress(delimited(ROWS * 99).encode())[:-12], "damaged or cut short"),
+        (zstd.compress(b"")[:4] + b"\xff" * 20, "damaged or cut short"),
         (b"\xd0\xcf\x11\xe0 and so on", "Save it as xlsx"),
         (workbook(a=[["text", "label"]], b=[["text", "label"]]), r"corpus\.sheet"),
     ],

@@ -5,13 +5,12 @@ import shutil
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 import pytest
 from corpora import reviews
 from scipy.sparse import random_array
 from scipy.stats import binomtest
 from sklearn.ensemble import RandomForestRegressor
-from workspaces import run_stages, seqcnn_command, write_params
+from workspaces import onnx_session, run_stages, seqcnn_command, write_params
 
 import seqcnn
 from seqcnn.model import storage
@@ -72,7 +71,7 @@ def test_a_kind_learns_saves_loads_and_predicts_the_same(name, trained, here, ca
     has_graph = is_network and name not in ("concatenated_vectors", "word_lstm", "transformer")
     assert seqcnn_command("export", "saved") == (0 if has_graph or name in METHODS else 1)
     if Path("classifier.onnx").exists():
-        session = onnxruntime.InferenceSession("classifier.onnx")
+        session = onnx_session("classifier.onnx")
         np.testing.assert_allclose(
             session.run(None, OnnxInputs("saved")(texts))[0], expected, atol=1e-4
         )
@@ -86,7 +85,7 @@ def test_a_classic_kind_gives_several_labels(kind, trained_multilabel, here):
     rows = reviews(60, 9, multilabel=True)
     given = classifier.predict([row["text"] for row in rows])
     true = [sorted(filter(None, row["label"].split(";"))) for row in rows]
-    assert np.mean(list(map(list.__eq__, given, true))) > 0.8
+    assert np.mean(list(map(list.__eq__, given, true, strict=True))) > 0.8
 
 
 def test_the_six_features_count_the_users_lexicons(trained, here):

@@ -1,10 +1,14 @@
-"""What a command reads and imports before it starts its work."""
+"""What the package needs, and what a command reads and imports before it starts its work."""
 
 import ast
 import subprocess
 import sys
+import tomllib
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+from packaging.version import Version
 from workspaces import ROOT
 
 from seqcnn.pipeline.fingerprints import _imports
@@ -46,3 +50,13 @@ def test_a_slow_module_is_not_imported_in_vain(code, needed, slow, tmp_path):
     modules = subprocess.check_output(command, cwd=tmp_path, text=True).split()
     assert needed in modules
     assert slow not in modules
+
+
+def test_each_lower_bound_is_the_version_that_the_tests_run_with():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    lines = (ROOT / "constraints.txt").read_text().splitlines()
+    pins = dict(line.split("==") for line in lines if not line.startswith("#"))
+    extras = project["optional-dependencies"]
+    for needed in map(Requirement, [*project["dependencies"], *extras["dask"], *extras["onnx"]]):
+        [lowest] = (rule.version for rule in needed.specifier if rule.operator == ">=")
+        assert Version(lowest) == Version(pins[canonicalize_name(needed.name)]), needed

@@ -2,7 +2,9 @@
 
 import socket
 import subprocess
+import sys
 import time
+from importlib import import_module
 from pathlib import Path
 from unittest import mock
 
@@ -96,6 +98,13 @@ def contents(folder):
     files = {path.relative_to(folder): path.read_bytes() for path in Path(folder).rglob("*.*")}
     assert files
     return files
+
+
+def onnx_session(path):
+    """Skips the rest of the test where onnxruntime cannot be had."""
+    if sys.version_info >= (3, 15):
+        pytest.importorskip("onnxruntime", reason="onnxruntime has no build for Python 3.15 yet")
+    return import_module("onnxruntime").InferenceSession(path)
 
 
 def free_port():

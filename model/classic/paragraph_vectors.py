@@ -1,18 +1,39 @@
-"""Paragraph Vectors (Le and Mikolov, 2014) by gensim, in the distributed bag-of-words form."""
+"""Paragraph Vectors (Le and Mikolov, 2014), in the distributed bag-of-words form.
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+A document's vector learns to tell its own words from random ones. Stored classifiers depend on the
+random numbers and on the stepped sigmoid, which are those of gensim's Doc2Vec.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from seqcnn.model.arrays import Floats, Integers
+from seqcnn.model.compiling import kernel
 from seqcnn.model.documents import Documents
-from seqcnn.model.errors import require
 
-_INFERENCE_RATES = np.linspace(0.1, 0.005, 6)
+_INFERENCE_RATES = np.linspace(0.1, 0.005, 6, dtype=np.float32)
 _HIGHEST_RATE, _LOWEST_RATE = 0.05, 0.001
+_COMMON_SHARE, _NOISE_WORDS, _MOST_WORDS = 1e-3, 5, 10_000
+_LARGEST_LOGIT, _STEPS_PER_LOGIT = 6, 83
+
+type _Visits = tuple[Integers, Integers, Floats]
+"""The document, the seed and the rate of each."""
+
+
+class _Odds(NamedTuple):
+    """All that follows from the words' counts."""
+
+    rows: Integers
+    """[highest id + 2]: each word's row of the weights, or -1."""
+    keep: Integers
+    """[words]: the chance that a pass reads the word, out of 2**32. Common words are thinned."""
+    noise: Integers
+    """[words]: the running sum of the chances that the word is drawn as noise."""
+    sigmoid: Floats
 
 
 @dataclass(frozen=True)
@@ -20,7 +41,7 @@ class ParagraphVectors:
     words: Integers
     counts: Integers
     weights: Floats
-    """[words, dim], in gensim's order: those by which a document's vector predicts its words."""
+    """[words, dim], the commonest word first: those by which a vector predicts its words."""
 
     @classmethod
     def learn(
@@ -32,51 +53,89 @@ class ParagraphVectors:
         progress: Callable[[Sequence[int], str], Iterable[int]],
     ) -> Self:
         """On one thread, because with more no two runs agree."""
-        counts = np.bincount(corpus.ids)[words]
-        model, random = _doc2vec(words, counts, dim, len(corpus)), np.random.default_rng(0)
-        from gensim.models.doc2vec import TaggedDocument
-
-        rates = np.linspace(_HIGHEST_RATE, _LOWEST_RATE, epochs + 1)
+        model = cls(words, np.bincount(corpus.ids)[words], np.zeros((len(words), dim), np.float32))
+        random, size = np.random.default_rng(0), len(corpus)
+        vectors = (2 * random.random((size, dim), np.float32) - 1) / dim
+        rates = np.linspace(_HIGHEST_RATE, _LOWEST_RATE, epochs * size, dtype=np.float32)
+        texts = corpus.ids, corpus.token_offsets
         for epoch in progress(range(epochs), "Paragraph Vectors"):
-            order = random.permutation(len(corpus))
-            tagged = map(TaggedDocument, _word_lists(corpus, order), order[:, None].tolist())
-            start, end = rates[epoch : epoch + 2]
-            model.alpha = start  # Or gensim warns that the rate rose.
-            model.train(
-                tagged, total_examples=len(corpus), epochs=1, start_alpha=start, end_alpha=end
-            )
-        return cls(words, counts, model.syn1neg)
+            order, seeds = random.permutation(size), random.integers(2**48, size=size)
+            visits = order, seeds, rates[epoch * size : (epoch + 1) * size]
+            _visit(vectors, model.weights, *texts, visits, model._odds, learn_weights=True)
+        return model
 
     def __call__(self, documents: Documents) -> Floats:
-        """[documents, dim]. gensim's own `infer_vector` gives another vector every time."""
-        model, vectors = self._model, np.zeros((len(documents), self.weights.shape[1]), np.float32)
-        from gensim.models.doc2vec import train_document_dbow
-
-        for row, words in enumerate(_word_lists(documents, np.arange(len(documents)))):
-            model.random.seed(0)
-            for rate in _INFERENCE_RATES:
-                train_document_dbow(
-                    model, words, [row], rate, learn_hidden=False, doctag_vectors=vectors
-                )
+        """[documents, dim]. Every document gets the same random numbers, whatever its batch."""
+        size, passes = len(documents), len(_INFERENCE_RATES)
+        vectors = np.zeros((size, self.weights.shape[1]), np.float32)
+        seeds = np.random.RandomState(0).randint(2**24, size=(passes, 2)) @ [2**24, 1]
+        order, rates = np.arange(size).repeat(passes), np.tile(_INFERENCE_RATES, size)
+        texts, visits = (
+            (documents.ids, documents.token_offsets),
+            (order, np.tile(seeds, size), rates),
+        )
+        _visit(vectors, self.weights, *texts, visits, self._odds, learn_weights=False)
         return vectors
 
     @cached_property
-    def _model(self) -> Any:
-        model = _doc2vec(self.words, self.counts, self.weights.shape[1], 1)
-        model.syn1neg = self.weights.copy()
-        return model
+    def _odds(self) -> _Odds:
+        order = np.argsort(self.counts, kind="stable")[::-1]
+        counts, rows = self.counts[order], np.full(self.words.max(initial=0) + 2, -1)
+        rows[self.words[order]] = np.arange(len(order))
+        common = _COMMON_SHARE * counts.sum()
+        keep = ((np.sqrt(counts / common) + 1) * (common / counts)).clip(max=1) * (2**32 - 1)
+        # gensim takes a row's number for a word's id, if a word has that id.
+        places = np.arange(len(order))
+        running = np.cumsum(counts[np.where(rows[places] < 0, places, rows[places])] ** 0.75)
+        noise = np.round(running / running[-1:] * (2**31 - 1))
+        logits = np.linspace(-_LARGEST_LOGIT, _LARGEST_LOGIT, 1000, endpoint=False)
+        sigmoid = (1 / (1 + np.exp(-logits))).astype(np.float32)
+        return _Odds(rows, keep.astype(np.int64), noise.astype(np.int64), sigmoid)
 
 
-def _doc2vec(words: Integers, counts: Integers, dim: int, documents: int) -> Any:
-    require("gensim", "The kind paragraph_vectors")
-    from gensim.models import Doc2Vec
+@kernel(nogil=True, fastmath={"reassoc", "contract"})
+def _visit(
+    vectors: Floats,
+    weights: Floats,
+    ids: Integers,
+    token_offsets: Integers,
+    visits: _Visits,
+    odds: _Odds,
+    learn_weights: bool,
+) -> None:
+    """A visit moves its document's vector once for each word."""
+    read, step = np.empty(_MOST_WORDS, np.int64), np.empty(weights.shape[1], np.float32)
+    for document, state, rate in zip(*visits):  # noqa: B905
+        vector, count = vectors[document], 0
+        for word in ids[token_offsets[document] : token_offsets[document + 1]]:
+            row = odds.rows[min(word, len(odds.rows) - 1)]
+            if row >= 0 and count < _MOST_WORDS:
+                read[count] = row
+                draw, state = _draw(state)
+                count += draw <= odds.keep[row]
+        for word in read[:count]:
+            step[:] = 0
+            for trial in range(1 + _NOISE_WORDS):
+                row = word
+                if trial:
+                    draw, state = _draw(state)
+                    row = np.searchsorted(odds.noise, draw % odds.noise[-1])
+                own, logit = weights[row], np.float32(0)
+                for i in range(len(step)):
+                    logit += vector[i] * own[i]
+                if abs(logit) >= _LARGEST_LOGIT or (trial and row == word):
+                    continue
+                chance = odds.sigmoid[int((logit + _LARGEST_LOGIT) * _STEPS_PER_LOGIT)]
+                slope = (np.float32(trial == 0) - chance) * rate
+                for i in range(len(step)):
+                    step[i] += slope * own[i]
+                if learn_weights:
+                    for i in range(len(step)):
+                        own[i] += slope * vector[i]
+            vector += step
 
-    model = Doc2Vec(dm=0, vector_size=dim, min_count=1, sample=1e-3, workers=1, seed=0)
-    model.dv.index_to_key = list(range(documents))
-    model.build_vocab_from_freq(dict(zip(words.tolist(), counts.tolist(), strict=True)))
-    return model
 
-
-def _word_lists(documents: Documents, rows: Integers) -> Iterator[list[int]]:
-    offsets = documents.token_offsets
-    return (documents.ids[offsets[row] : offsets[row + 1]].tolist() for row in rows)
+@kernel()
+def _draw(state: int) -> tuple[int, int]:
+    """32 random bits and the next state, from the linear congruential generator of drand48."""
+    return state >> 16, (state * 0x5DEECE66D + 11) & (2**48 - 1)

@@ -10,7 +10,7 @@ from numba.extending import overload
 from seqcnn.model.arrays import Floats, Integers
 from seqcnn.model.compiling import CACHE_LINE, kernel, prefetch
 
-SparseRows = tuple[Integers, Integers, Floats]
+type SparseRows = tuple[Integers, Integers, Floats]
 """A matrix in compressed rows: offsets, columns and values."""
 _PARTS = 4
 """The most threads that transpose one. More would share too many cache lines."""

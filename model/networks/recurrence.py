@@ -36,7 +36,8 @@ class Recurrence(nn.Module):
             self.gru, steps, offsets, precision
         )
         ends = np.where(np.diff(offsets) > 0, [offsets[1:] - 1, offsets[:-1]], -1)
-        last = torch.cat(list(map(gather, states.split(self.gru.hidden_size, 1), ends)), 1)
+        directions = states.split(self.gru.hidden_size, 1)
+        last = torch.cat(list(map(gather, directions, ends, strict=False)), 1)
         summary = [last]
         if self.mean_state:
             summary.append(pool(states, offsets, "mean"))

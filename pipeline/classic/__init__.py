@@ -1,1 +1,1 @@
-"""Fitting the models that are not networks, with scikit-learn and gensim."""
+"""Fitting the models that are not networks."""

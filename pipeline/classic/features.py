@@ -29,7 +29,7 @@ def commonest_words(documents: Documents, most: int, least_count: int = 1) -> Ba
     counts = np.bincount(documents.ids, minlength=1)
     counts[UNKNOWN] = 0
     order = np.argsort(-counts, kind="stable")[:most]
-    return Bag(np.sort(order[counts[order] >= min(least_count, counts.max())]))
+    return Bag(np.sort(order[counts[order] >= counts.max().clip(max=least_count)]))
 
 
 def learn_topics(corpus: Documents, settings: Classic) -> Topics:

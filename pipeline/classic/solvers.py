@@ -14,14 +14,14 @@ from sklearn.svm import LinearSVC
 from seqcnn.model.arrays import Flags, Floats, Integers
 from seqcnn.pipeline.console import progress
 
-Solver = Callable[[csr_array, Flags, float], tuple[Floats, Floats]]
+type Solver = Callable[[csr_array, Flags, float], tuple[Floats, Floats]]
 """From features, [documents, classes] targets and C, to [n-grams, classes] weights and a bias."""
 _OWN_WEIGHT = 0.5
 """NBSVM's beta: how far a weight is the machine's own, and not naive Bayes's."""
 
 
 def logistic(features: csr_array, targets: Flags, c: float) -> tuple[Floats, Floats]:
-    solver = LogisticRegression(C=c, solver="liblinear", dual=True, tol=0.01, random_state=0)
+    solver = LogisticRegression(alpha=1 / c, solver="newton-cg", tol=1e-6)
     return _each_class(features, targets, lambda members: _fit(solver, features, members))
 
 

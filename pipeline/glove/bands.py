@@ -12,7 +12,7 @@ from seqcnn.model.arrays import Integers
 
 PAIR = np.dtype([("word", "<u2"), ("context", "<u2"), ("count", "<f4")])
 """The two rows, each within its band."""
-Pairs = NDArray[np.void]
+type Pairs = NDArray[np.void]
 _BAND_WORDS, _MOST_BANDS = 1500, 128
 
 

@@ -5,9 +5,10 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Iterator
+from compression.gzip import BadGzipFile
+from compression.zstd import ZstdError
 from contextlib import contextmanager
 from dataclasses import replace
-from gzip import BadGzipFile
 from itertools import islice
 from pathlib import Path
 from xml.etree.ElementTree import ParseError
@@ -25,7 +26,7 @@ from seqcnn.pipeline.readers.table import Place, Request, Row, Table
 
 _TABLE_SUFFIXES = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx"}
 _DAMAGE = (
-    *(EOFError, BadGzipFile, zlib.error, tarfile.TarError),
+    *(EOFError, BadGzipFile, zlib.error, ZstdError, tarfile.TarError),
     *(zipfile.BadZipFile, ParseError, ArrowException),
 )
 

@@ -1,8 +1,8 @@
-"""Files as streams of bytes or of text, gzipped or not."""
+"""Files as streams of bytes or of text, plain or compressed by gzip or Zstandard."""
 
-import gzip
 import io
 from collections.abc import Iterator
+from compression import gzip, zstd
 from itertools import islice
 from pathlib import Path
 from typing import IO, TextIO, cast
@@ -12,6 +12,8 @@ import chardet
 from seqcnn.model.errors import InputError
 
 _BLOCK, _SAMPLE_LINES = 2**20, 2000
+_ZSTANDARD = b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18"
+"""A frame, and the skippable one with which pzstd starts a file."""
 _LIKELY_ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp874", "cp932", "gb18030", "cp949", "big5hkscs", "mac-roman"),
@@ -21,8 +23,10 @@ _LIKELY_ENCODINGS = (
 
 def open_bytes(path: Path) -> IO[bytes]:
     with path.open("rb") as file:
-        gzipped = file.read(2) == b"\x1f\x8b"
-    return cast(IO[bytes], gzip.open(path)) if gzipped else path.open("rb")
+        signature = file.read(4)
+    if signature.startswith(b"\x1f\x8b"):
+        return cast(IO[bytes], gzip.open(path))
+    return cast(IO[bytes], zstd.open(path)) if signature in _ZSTANDARD else path.open("rb")
 
 
 def open_text(path: Path, encoding: str, errors: str = "strict") -> TextIO:

@@ -9,9 +9,9 @@ from seqcnn.model.errors import InputError
 MAX_CHARACTERS = 10_000_000
 """The longest document that is read."""
 
-Place = int | str
+type Place = int | str
 """Where a row stands in its file: the number that an editor shows, or a path within a folder."""
-Row = dict[str, Any]
+type Row = dict[str, Any]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Callable, Mapping
 from functools import wraps
 from pathlib import Path
-from typing import Any, ParamSpec
+from typing import Any
 
 import numpy as np
 from markupsafe import Markup
@@ -17,7 +17,6 @@ from seqcnn.model.arrays import Integers
 from seqcnn.model.files import read_json
 from seqcnn.pipeline.metrics import Decisions
 
-Arguments = ParamSpec("Arguments")
 _CLASSES_DRAWN, _CLASSES_WITH_COUNTS = 30, 15
 _STYLE: Any = {
     "svg.fonttype": "none",
@@ -31,7 +30,7 @@ _STYLE: Any = {
 }
 
 
-def _as_svg(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Markup]:
+def _as_svg[**Arguments](draw: Callable[Arguments, Figure]) -> Callable[Arguments, Markup]:
     @wraps(draw)
     def drawn(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Markup:
         svg = io.StringIO()

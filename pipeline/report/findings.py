@@ -17,7 +17,7 @@ from seqcnn.pipeline.metrics import Decisions
 from seqcnn.pipeline.shards import read_texts
 from seqcnn.pipeline.word_vectors import WordVectors
 
-Rows = Iterator[dict[str, Any]]
+type Rows = Iterator[dict[str, Any]]
 _MISTAKES, _SENTENCES_SHOWN, _CONFUSIONS = 10, 12, 12
 _COMMON_WORDS, _CLASSES_WITH_WORDS, _WORDS_IN_ALL, _NEIGHBOURS = 3000, 12, 24, 6
 

@@ -9,7 +9,7 @@ import pkgutil
 import shutil
 from pathlib import Path
 
-from seqcnn.model.errors import InputError, require
+from seqcnn.model.errors import InputError
 from seqcnn.model.files import write_json
 from seqcnn.pipeline import paths, stages
 from seqcnn.pipeline.corpus_files import check_files
@@ -28,8 +28,6 @@ def run(params: Params, outputs: Outputs) -> None:
     for name in params.classic.lexicons:
         if not Path(name).is_file():
             raise InputError(f"{name} does not exist. Correct classic.lexicons in params.yaml.")
-    if "paragraph_vectors" in (params.model.kind, *kinds):
-        require("gensim", "The kind paragraph_vectors")
 
     for abandoned in paths.SCRATCH.iterdir():  # By a stage that was killed.
         shutil.rmtree(abandoned)

@@ -98,7 +98,7 @@ def _without_torch() -> Iterator[None]:
 
 
 @cache
-def _segmenter(language: str, pipeline: str | None) -> "Segmenter":
+def _segmenter(language: str, pipeline: str | None) -> Segmenter:
     from seqcnn.model.segmenter import Segmenter  # Only workers need spaCy, which is slow to load.
 
     return Segmenter(language, pipeline)
