@@ -44,6 +44,8 @@ split:
 segment:
   # A trained spaCy pipeline, such as en_core_web_sm; null uses the far faster rules.
   pipeline: null
+  # Read addresses, long numbers, URLs and passwords as tokens for their shape.
+  mask: true
 
 # Words.
 vocabulary:
@@ -226,6 +228,8 @@ train:
   seed: 0
   # Once dev has made its choices, learn again from it too, if it came out of train.
   refit: true
+  # With fewer dev documents, choose and calibrate by cross-validation.
+  min_dev: 100
   # Rounds of training a new network on the classifier's own labels for unlabelled text.
   self_training: 0
 
@@ -238,7 +242,7 @@ compare:
 runtime:
   # Processes or threads; null uses every core.
   workers: null
-  # Where the network trains.
+  # Where the network trains; auto takes a GPU whose results match the CPU's.
   device: auto
   # A Dask scheduler, such as tcp://host:8786, for segmenting, counting and predict.
   scheduler: null

@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from threading import Lock
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
 from seqcnn import InputError, load
+from seqcnn.model.cores import core_count
 from seqcnn.pipeline import params_file, paths
 from seqcnn.pipeline.fingerprints import files_in, source_fingerprint
 from seqcnn.pipeline.params import Runtime
-from seqcnn.pipeline.workers import Workers, core_count
+from seqcnn.pipeline.workers import Workers
 from seqcnn.sources import Source
 
 if TYPE_CHECKING:
@@ -23,8 +23,6 @@ _BYTES_FOR_A_WORKER = 10_000_000
 """A smaller input is done sooner than another process loads the classifier."""
 _MOST_WORKERS = 8
 """Each holds the classifier, so further cores become their threads."""
-_ONE_AT_A_TIME = Lock()
-"""A classifier has state, and a Dask worker may have threads."""
 
 
 @dataclass(frozen=True)
@@ -55,8 +53,7 @@ def predict_blocks(model: Path, blocks: Iterator[Source], workers: Workers) -> I
 
 
 def _predict(job: _Job) -> pa.Table:
-    with _ONE_AT_A_TIME:
-        result = predictions_table(_load(job.model, job.fingerprint, job.threads), job.block.texts)
+    result = predictions_table(_load(job.model, job.fingerprint, job.threads), job.block.texts)
     result = result.add_column(0, "id", _strings(job.block.ids))
     for name, cells in job.block.kept.items():
         name = f"input_{name}" if name in result.column_names else name

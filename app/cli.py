@@ -9,6 +9,7 @@ from typer import Argument, Option, Typer
 
 from seqcnn import InputError, load
 from seqcnn.model.errors import is_full_disk, require
+from seqcnn.model.files import unwinding_on_signals
 from seqcnn.pipeline.processes import collect_less
 
 app = Typer(
@@ -111,11 +112,12 @@ def predict(
     from seqcnn.pipeline.console import progress
     from seqcnn.pipeline.readers.table import Request
     from seqcnn.sources import Columns, read_source
-    from seqcnn.writers import write_tables
+    from seqcnn.writers import checked_output, write_tables
 
     request = Request(encoding=encoding, quoting=quoting, sheet=sheet, lines=lines)
     columns = Columns(text_column, id_column, keep or [], keep_all)
-    blocks = read_source(model, source, output, request, columns)
+    output = output and checked_output(output, model, source)
+    blocks = read_source(model, source, request, columns)
     results = predict_blocks(model, blocks, choose_workers(source, scheduler))
     write_tables(progress(results, "Predicting") if output else results, output)
 
@@ -138,10 +140,11 @@ def similar(
     from seqcnn.pipeline.readers.table import Request
     from seqcnn.similar import find_similar
     from seqcnn.sources import Columns, read_source
-    from seqcnn.writers import write_tables
+    from seqcnn.writers import checked_output, write_tables
 
     request = Request(encoding=encoding, quoting=quoting, sheet=sheet, lines=lines)
-    blocks = read_source(model, source, output, request, Columns(text_column, id_column))
+    output = output and checked_output(output, model, source)
+    blocks = read_source(model, source, request, Columns(text_column, id_column))
     write_tables(iter([find_similar(load(model), blocks, texts, top)]), output)
 
 
@@ -189,8 +192,9 @@ def export(
     """Write the whole classifier as one ONNX graph."""
     require("onnx", "Exporting")
     from seqcnn.model.onnx.graph import export
+    from seqcnn.writers import checked_output
 
-    export(load(model), output)
+    export(load(model), checked_output(output, model))
     print(f"Wrote {output}")
 
 
@@ -205,7 +209,8 @@ def stage(name: str, key: Annotated[str | None, Argument()] = None) -> None:
 def main() -> None:
     collect_less()
     try:
-        app()
+        with unwinding_on_signals():
+            app()
     except (InputError, OSError) as error:
         from seqcnn.pipeline.console import say
 

@@ -1,27 +1,30 @@
 """`seqcnn serve`: a classifier over HTTP."""
 
-import asyncio
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+import json
+from concurrent.futures import BrokenExecutor
+from dataclasses import asdict
 from importlib.resources import files
 from typing import Annotated, Any
 
 import uvicorn
 from fastapi import FastAPI, HTTPException, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import HTMLResponse, JSONResponse
+from fastapi.responses import HTMLResponse, JSONResponse, Response
 from pydantic import BaseModel, BeforeValidator, Field
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from seqcnn.lanes import Lanes
 from seqcnn.model.classifier import Classifier
 from seqcnn.model.errors import InputError
-from seqcnn.model.explanation import Explanation
+from seqcnn.model.explanation import MAX_EXPLAINED_TOKENS, Explanation
 from seqcnn.pipeline.console import say
 from seqcnn.pipeline.ports import LOOPBACK_HOSTS, listen
 from seqcnn.pipeline.records import mend
 
-MAX_BYTES, MAX_TEXTS, MAX_EXPLAINED_CHARACTERS = 5_000_000, 1000, 100_000
+MAX_BYTES, MAX_TEXTS, MAX_EXPLAINED_CHARACTERS = 5_000_000, 1000, MAX_EXPLAINED_TOKENS
+_QUICK_WORK, _TEXT_WORK, _EXPLAINING_WORK = 20_000, 200, 10
+"""In characters to score: the most of a small request, and what a text or an explained one adds."""
 
 
 def _mended(value: Any) -> Any:
@@ -49,40 +52,44 @@ class Predictions(BaseModel):
     predictions: list[Prediction]
 
 
+def _predict(classifier: Classifier, texts: list[str]) -> str:
+    found, empty = classifier.classify(texts)
+    key = "labels" if classifier.multilabel else "label"
+    names = classifier.name(found.given)
+    rows = zip(names, found.confidence, empty, found.probabilities, strict=True)
+    predictions = [
+        Prediction(
+            **{key: name},
+            confidence=confidence,
+            empty=bool(no_words),
+            probabilities=dict(zip(classifier.classes, probabilities, strict=True)),
+        )
+        for name, confidence, no_words, probabilities in rows
+    ]
+    return Predictions(predictions=predictions).model_dump_json(exclude_none=True)
+
+
+def _explain(classifier: Classifier, request: Text) -> str:
+    return json.dumps(asdict(classifier.explain(request.text, request.label)))
+
+
 def create_app(classifier: Classifier) -> FastAPI:
+    lanes, page = Lanes(classifier), files("seqcnn").joinpath("page.html").read_text("utf-8")
     # FastAPI's own documentation pages would load scripts from the internet.
-    app = FastAPI(title="seqcnn", docs_url=None, redoc_url=None)
+    app = FastAPI(title="seqcnn", docs_url=None, redoc_url=None, lifespan=lambda _: lanes)
     app.add_middleware(_BodyLimit)
-    page = files("seqcnn").joinpath("page.html").read_text("utf-8")
-    # One thread does all the scoring: the kernels use every core, and the tokenizer has state.
-    scorer = ThreadPoolExecutor(1)
-    scorer.submit(classifier.explain, "This loads the kernels before the first request.").result()
 
-    async def score[Result](work: Callable[..., Result], *arguments: Any) -> Result:
-        return await asyncio.wrap_future(scorer.submit(work, *arguments))
+    @app.post("/predict", response_model=Predictions)
+    async def predict(request: Texts) -> Response:
+        work = sum(len(text) + _TEXT_WORK for text in request.texts)
+        answer = await lanes.run(_predict, request.texts, is_large=work > _QUICK_WORK)
+        return Response(answer, media_type="application/json")
 
-    @app.post("/predict", response_model_exclude_none=True)
-    async def predict(request: Texts) -> Predictions:
-        found, empty = await score(classifier.classify, request.texts)
-        key = "labels" if classifier.multilabel else "label"
-        rows = zip(
-            classifier.name(found.given), found.confidence, empty, found.probabilities, strict=True
-        )
-        return Predictions(
-            predictions=[
-                Prediction(
-                    **{key: name},
-                    confidence=confidence,
-                    empty=bool(no_words),
-                    probabilities=dict(zip(classifier.classes, probabilities, strict=True)),
-                )
-                for name, confidence, no_words, probabilities in rows
-            ]
-        )
-
-    @app.post("/explain")
-    async def explain(request: Text) -> Explanation:
-        return await score(classifier.explain, request.text, request.label)
+    @app.post("/explain", response_model=Explanation)
+    async def explain(request: Text) -> Response:
+        work = len(request.text) * _EXPLAINING_WORK
+        answer = await lanes.run(_explain, request, is_large=work > _QUICK_WORK)
+        return Response(answer, media_type="application/json")
 
     @app.get("/health")
     async def health() -> dict[str, Any]:
@@ -95,6 +102,10 @@ def create_app(classifier: Classifier) -> FastAPI:
     @app.exception_handler(InputError)
     async def refuse(_: Request, error: InputError) -> JSONResponse:
         return _refusal(422, str(error))
+
+    @app.exception_handler(BrokenExecutor)
+    async def report_loss(_: Request, __: BrokenExecutor) -> JSONResponse:
+        return _refusal(503, "The worker was killed, perhaps for lack of memory. Try again.")
 
     @app.exception_handler(RequestValidationError)
     async def refuse_invalid(_: Request, error: RequestValidationError) -> JSONResponse:

@@ -9,13 +9,12 @@ from dataclasses import dataclass, replace
 from itertools import count, islice
 from pathlib import Path
 
-from seqcnn.model.errors import InputError
-from seqcnn.model.manifest import load_reading
+from seqcnn.model import manifest
 from seqcnn.pipeline import records
 from seqcnn.pipeline.readers import read_tables
 from seqcnn.pipeline.readers.table import Request, Table
 
-_STANDARD_INPUT = Path("-")
+STANDARD_INPUT = Path("-")
 
 
 @dataclass(frozen=True)
@@ -37,14 +36,11 @@ class Source:
     kept: dict[str, list[str]]
 
 
-def read_source(
-    model: Path, source: Path, output: Path | None, request: Request, columns: Columns
-) -> Iterator[Source]:
+def read_source(model: Path, source: Path, request: Request, columns: Columns) -> Iterator[Source]:
     """Columns that are not named are those of `model`'s training. Blank rows are left out."""
-    reading = load_reading(model)
+    with manifest.opened(model) as stored:
+        reading = stored.reading()
     request = replace(request, text_columns=tuple(columns.text or reading.text_columns))
-    if output and output.exists() and source.exists() and output.samefile(source):
-        raise InputError(f"The output would overwrite the input, {source}. Give it another name.")
     with _as_file(source) as path:
         yield from _blocks(read_tables(path, request), request, columns, reading.id_column)
 
@@ -80,12 +76,12 @@ def _blocks(
 @contextmanager
 def _as_file(source: Path) -> Iterator[Path]:
     """A pipe is copied to disk first, because telling a file's format takes more than one pass."""
-    if source != _STANDARD_INPUT and not source.is_fifo():
+    if source != STANDARD_INPUT and not source.is_fifo():
         yield source
         return
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "standard input")
         with path.open("wb") as copy:
-            pipe = sys.stdin.buffer if source == _STANDARD_INPUT else source.open("rb")
+            pipe = sys.stdin.buffer if source == STANDARD_INPUT else source.open("rb")
             shutil.copyfileobj(pipe, copy)
         yield path

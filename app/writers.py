@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -16,9 +17,27 @@ import pyarrow.parquet as pq
 
 from seqcnn.model.errors import InputError
 from seqcnn.model.files import replacing
+from seqcnn.pipeline.fingerprints import files_in
+from seqcnn.pipeline.spreadsheets import inert
+from seqcnn.sources import STANDARD_INPUT
 
 type Tables = Iterator[pa.Table]
-_SHEET_ROWS = 2**20
+_SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS = 2**20, 2**14, 2**15 - 1
+_NOT_FOR_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
+"""What a workbook writes as `_x000D_`: characters that XML loses, and the start of that code."""
+
+
+def checked_output(output: Path, *inputs: Path) -> Path:
+    """The file that `output` leads to. Under no name may it be an input, or a file in one."""
+    if output.exists() and not output.is_file():
+        raise InputError(f"The output, {output}, is not a plain file. Give it another name.")
+    for source in inputs if output.exists() else ():
+        for file in files_in(Path("/dev/stdin") if source == STANDARD_INPUT else source):
+            if file.samefile(output):
+                raise InputError(
+                    f"The output would overwrite the input, {file}. Give it another name."
+                )
+    return output.resolve()
 
 
 def write_tables(tables: Tables, output: Path | None) -> None:
@@ -38,8 +57,8 @@ def write_tables(tables: Tables, output: Path | None) -> None:
 def _write_delimited(schema: pa.Schema, tables: Tables, file: IO[bytes], separator: str) -> None:
     text = TextIOWrapper(file, "utf-8", newline="")
     writer = csv.writer(text, delimiter=separator)
-    writer.writerow(schema.names)
-    writer.writerows(_flat_rows(tables))
+    writer.writerow(inert(pa.array(schema.names)).to_pylist())
+    writer.writerows(_flat_rows(tables, inert))
     text.detach()
 
 
@@ -57,28 +76,43 @@ def _write_parquet(schema: pa.Schema, tables: Tables, file: IO[bytes]) -> None:
 def _write_workbook(schema: pa.Schema, tables: Tables, file: IO[bytes]) -> None:
     from openpyxl import Workbook  # Slow to import.
     from openpyxl.cell import WriteOnlyCell
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
     workbook = Workbook(write_only=True)
     sheet = workbook.create_sheet("predictions")
 
-    def cell(value: Any) -> Any:
+    def cell(value: Any, row: int, column: str) -> Any:
         if not isinstance(value, str):
             return value
-        text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub(" ", value))
+        escaped = _NOT_FOR_XML.sub(lambda match: f"_x{ord(match[0]):04X}_", value)
+        if len(escaped.encode("utf-16-le")) > 2 * _CELL_CHARACTERS:
+            raise InputError(
+                f'"{column}" of row {row:,} is longer than the {_CELL_CHARACTERS:,} characters '
+                "that a cell holds. Write .csv, .jsonl or .parquet."
+            )
+        text = WriteOnlyCell(sheet, escaped)
         text.data_type = "s"  # Or `=1+1` would be a formula.
         return text
 
-    for number, row in enumerate(chain([schema.names], _flat_rows(tables)), 1):
-        if number > _SHEET_ROWS:
-            raise InputError(f"A sheet holds only {_SHEET_ROWS:,} rows. Write .csv or .parquet.")
-        sheet.append(list(map(cell, row)))
+    try:
+        for number, row in enumerate(chain([schema.names], _flat_rows(tables)), 1):
+            if number > _SHEET_ROWS or len(row) > _SHEET_COLUMNS:
+                raise InputError(
+                    f"A sheet holds only {_SHEET_ROWS:,} rows of {_SHEET_COLUMNS:,} columns. "
+                    "Write .csv, .jsonl or .parquet."
+                )
+            sheet.append([cell(v, number, n) for v, n in zip(row, schema.names, strict=True)])
+    finally:
+        sheet.close()
     workbook.save(file)
 
 
-def _flat_rows(tables: Tables) -> Iterator[tuple[Any, ...]]:
+def _flat_rows(
+    tables: Tables, guard: Callable[[pa.Array], pa.Array] = lambda texts: texts
+) -> Iterator[tuple[Any, ...]]:
+    """Lists and flags become text, and all text goes through `guard`."""
     for table in tables:
-        yield from zip(*(_flat(column).to_pylist() for column in table.columns), strict=True)
+        columns = (guard(c) if c.type == pa.string() else c for c in map(_flat, table.columns))
+        yield from zip(*(column.to_pylist() for column in columns), strict=True)
 
 
 def _flat(column: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -9,7 +9,7 @@ from argparse import Namespace
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from itertools import cycle, islice
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -96,27 +96,57 @@ def faithfulness(_: Namespace, model: Path, reviews: list[str]) -> Rows:
     ]
 
 
-def suspects(arguments: Namespace, _: Path, __: list[str]) -> Rows:
-    corpus = arguments.shared / "corpora/imdb"
-    folder = workspace(arguments.work / "flipped", corpus)
-    rows = pq.read_table(corpus / "train.parquet").to_pylist()
-    flipped = [
-        rows[n] for n in np.random.default_rng(0).choice(len(rows), len(rows) // 20, replace=False)
-    ]
-    for row in flipped:
-        row["label"] = "neg" if row["label"] == "pos" else "pos"
-    pq.write_table(pa.Table.from_pylist(rows), folder / "flipped.parquet")
-    set_params(
-        folder,
-        "corpus.files="
-        + json.dumps({"train": "flipped.parquet", "test": str(corpus / "test.parquet")}),
-    )
+def _audit(folder: Path, corpus: Path, rows: list[dict[str, Any]]) -> list[str]:
+    """The ids that are listed where these rows are the train file."""
+    workspace(folder, corpus)
+    pq.write_table(pa.Table.from_pylist(rows), folder / "rows.parquet")
+    pq.write_table(pa.Table.from_pylist(rows[:9]), folder / "test.parquet")
+    set_params(folder, "corpus.files={train: rows.parquet, test: test.parquet}")
     run("dvc", "repro", "audit", folder=folder)
     with (folder / paths.SUSPECTS).open(encoding="utf-8-sig", newline="") as file:
-        top = {row["id"] for row in islice(csv.DictReader(file), 500)}
+        return [row["id"] for row in csv.DictReader(file)]
+
+
+def suspects(arguments: Namespace, _: Path, __: list[str]) -> Rows:
+    corpus, random = arguments.shared / "corpora/imdb", np.random.default_rng(0)
+    rows = pq.read_table(corpus / "train.parquet").to_pylist()
+    flipped = [rows[n] for n in random.choice(len(rows), len(rows) // 20, replace=False)]
+    for row in flipped:
+        row["label"] = "neg" if row["label"] == "pos" else "pos"
+    listed = _audit(arguments.work / "flipped", corpus, rows)
+    found = len(set(listed[:500]) & {row["id"] for row in flipped})
+    yield ["Flipped labels among the top 500 suspects, with 5% flipped", f"{found / 500:.0%}"]
+
+    corpus = arguments.shared / "corpora/banking77"
+    rows = pq.read_table(corpus / "train.parquet").to_pylist()
+    classes = random.choice(sorted({row["label"] for row in rows}), 15, replace=False)
+    rows = list(random.choice([row for row in rows if row["label"] in classes], 400, replace=False))
+    listed = _audit(arguments.work / "clean", corpus, rows)
+    yield ["Suspects among 400 unchanged rows of 15 BANKING77 classes", len(listed)]
+
+
+def short_sentences(arguments: Namespace, model: Path, reviews: list[str]) -> Rows:
+    (source := arguments.work / "short.txt").write_text("A. b! " * 1_666_666)
+    command = run("seqcnn", "predict", model, source, "--lines")
+    yield ["`predict` on one text of 10 MB of `A. b! `", f"{command.gigabytes:.1f} GB"]
+
+    def seconds(review: str) -> float:
+        start = time.perf_counter()
+        post(connection, [review])
+        return time.perf_counter() - start
+
+    with serving(model) as server, ThreadPoolExecutor(1) as thread:
+        connection, peak = connect(), 0
+        idle = np.median(list(map(seconds, reviews[:200])))
+        large, busy = thread.submit(post, connect(), ["a\n\n" * 999_990]), []
+        while not large.done():
+            busy.append(seconds(reviews[len(busy) % 200]))
+            peak = max(peak, sum(p.memory_info().rss for p in (server, *server.children())))
+    yield [f"5 MB of `a` and blank lines to /predict: {large.result()[0]}", f"{peak / 1e9:.1f} GB"]
+    median, worst = np.quantile(busy, [0.5, 1]) / idle
     yield [
-        "Flipped labels among the top 500 suspects, with 5% flipped",
-        f"{len(top & {row['id'] for row in flipped}) / 500:.0%}",
+        "One review meanwhile, against an idle server",
+        f"{median:.1f} times, at worst {worst:.0f}",
     ]
 
 
@@ -148,7 +178,7 @@ def load(_: Namespace, model: Path, reviews: list[str]) -> Rows:
     yield ["The server's memory meanwhile, each quarter", f"{', '.join(memory)} MB"]
 
 
-PARTS = {part.__name__: part for part in (agreement, faithfulness, suspects, load)}
+PARTS = {part.__name__: part for part in (agreement, faithfulness, suspects, short_sentences, load)}
 
 if __name__ == "__main__":
     options = argument_parser(__doc__, list(PARTS)).parse_args()

@@ -13,7 +13,8 @@ from unittest import mock
 import torch
 from harness import ROUNDS, Rows, compared, yardstick
 
-from seqcnn.model.devices import choose_device, has_bf16
+from seqcnn.model.device_choice import choose_device
+from seqcnn.model.devices import has_bf16
 from seqcnn.model.documents import Limits
 from seqcnn.model.networks import channels, convolution, recurrence
 from seqcnn.model.networks.sequential import SequentialCNN

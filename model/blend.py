@@ -14,7 +14,7 @@ class Blend:
     weights: dict[str, float]
     bias: list[float]
     """[classes]"""
-    threshold: float = 0.0
+    threshold: float
     """The logit above which a label is given, where a document can have several."""
 
     def logits(self, scores: Mapping[str, Tensor]) -> Tensor:

@@ -1,8 +1,9 @@
 """A trained classifier: raw text in, labels and probabilities out."""
 
+import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from threading import RLock
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,12 @@ from seqcnn.model.objectives import AnyLabels, Objective
 from seqcnn.model.parts import Parts
 from seqcnn.model.predictions import Predictions
 
-_TEXTS_AT_ONCE = 4096
+_TEXTS_AT_ONCE, _CHARACTERS_AT_ONCE = 4096, 4_000_000
+_IN_USE = RLock()
+"""The tokenizer and the kept projections have state, so threads take turns."""
+os.register_at_fork(
+    before=_IN_USE.acquire, after_in_parent=_IN_USE.release, after_in_child=_IN_USE.release
+)
 
 
 @dataclass(frozen=True, repr=False)
@@ -56,7 +62,8 @@ class Classifier:
 
     def explain(self, text: str, label: str | None = None) -> Explanation:
         """What speaks for `label`, which by default is the likeliest class."""
-        return explain(self, text, label)
+        with _IN_USE:
+            return explain(self, text, label)
 
     def embed(self, texts: Iterable[str]) -> Floats:
         """[texts, features], of length 1, so that a dot product measures likeness.
@@ -65,8 +72,10 @@ class Classifier:
         """
         blocks = []
         for batch in in_batches(texts):
-            documents = self.encoder.encode(batch)
-            vectors = self.parts.embed(documents, self.encoder.reading.limits).astype(np.float32)
+            with _IN_USE:
+                documents = self.encoder.encode(batch)
+                vectors = self.parts.embed(documents, self.encoder.reading.limits)
+            vectors = vectors.astype(np.float32)
             vectors[np.diff(documents.document_offsets) == 0] = 0
             blocks.append(vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12))
         return np.concatenate(blocks) if blocks else self.embed([""])[:0]
@@ -75,8 +84,10 @@ class Classifier:
         """The predictions, and for each text whether it has no words."""
         logits = [torch.empty(0, len(self.classes), dtype=torch.float64)]
         empty = [np.empty(0, bool)]
-        for documents in map(self.encoder.encode, in_batches(texts)):
-            logits.append(self.logits(documents)[WHOLE])
+        for batch in in_batches(texts):
+            with _IN_USE:
+                documents = self.encoder.encode(batch)
+                logits.append(self.logits(documents)[WHOLE])
             empty.append(np.diff(documents.document_offsets) == 0)
         return self.decide(torch.cat(logits)), np.concatenate(empty)
 
@@ -101,8 +112,14 @@ class Classifier:
 def in_batches(texts: Iterable[str]) -> Iterator[list[str]]:
     if isinstance(texts, str) or hasattr(texts, "columns"):
         raise TypeError("Expected a list of texts: pass [text], or one column of a table.")
-    remaining = iter(texts)
-    while batch := list(islice(remaining, _TEXTS_AT_ONCE)):
-        if wrong := [text for text in batch if not isinstance(text, str)]:
-            raise TypeError(f'Every text must be a str, but one is {wrong[0]!r}. Pass "" for none.')
+    batch, characters = list[str](), 0
+    for text in texts:
+        if not isinstance(text, str):
+            raise TypeError(f'Every text must be a str, but one is {text!r}. Pass "" for none.')
+        batch.append(text)
+        characters += len(text)
+        if len(batch) == _TEXTS_AT_ONCE or characters >= _CHARACTERS_AT_ONCE:
+            yield batch
+            batch, characters = [], 0
+    if batch:
         yield batch

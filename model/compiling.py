@@ -1,6 +1,9 @@
 """numba, as the kernels use it."""
 
+import os
 from collections.abc import Callable
+from threading import Event
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -13,16 +16,33 @@ CACHE_LINE = 64
 """In bytes."""
 
 
-def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
-    """`njit`, cached beside its source or else in the user's cache folder."""
+_forked = Event()
+os.register_at_fork(after_in_child=_forked.set)
 
-    def compile_lazily(function: Callable[..., Any]) -> Any:
-        try:
-            return njit(cache=True, **options)(function)
-        except RuntimeError:  # Neither can be written to, as in a read-only container.
-            return njit(**options)(function)
+
+def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
+    """`njit`, cached beside its source or else in the user's cache folder.
+
+    OpenMP's threads do not survive a fork, so in the child a parallel kernel runs on one.
+    """
+
+    def compile_lazily(function: Any) -> Any:
+        compiled = _cached(function, options)
+        if not options.get("parallel"):
+            return compiled
+        twin = FunctionType(function.__code__, function.__globals__)
+        twin.__qualname__ += "_serial"  # The cache goes by name.
+        serial = _cached(twin, options | {"parallel": False})
+        return lambda *arguments: (serial if _forked.is_set() else compiled)(*arguments)
 
     return compile_lazily
+
+
+def _cached(function: Callable[..., Any], options: dict[str, Any]) -> Any:
+    try:
+        return njit(cache=True, **options)(function)
+    except RuntimeError:  # Neither can be written to, as in a read-only container.
+        return njit(**options)(function)
 
 
 @register_jitable

@@ -1,5 +1,6 @@
 """Where the network runs, and in which precision."""
 
+import os
 from collections.abc import Mapping
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
@@ -10,22 +11,12 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
-from seqcnn.model.errors import InputError
+from seqcnn.model.cores import core_count
 
 _ROW_BLOCK = 64
 
-
-def choose_device(name: str) -> torch.device:
-    available = {
-        "cuda": torch.cuda.is_available(),
-        "mps": torch.backends.mps.is_available(),
-        "cpu": True,
-    }
-    if name == "auto":
-        name = next(name for name, present in available.items() if present)
-    if not available.get(name):
-        raise InputError(f"torch finds no {name} device here. Set runtime.device to auto or cpu.")
-    return torch.device(name)
+# With more, a child would wait for ever for its parent's OpenMP threads.
+os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 
 def choose_precision(name: str, device: torch.device) -> torch.dtype:
@@ -82,7 +73,7 @@ def project(inputs: Tensor, weights: Tensor, precision: torch.dtype) -> Tensor:
 
 
 def use_threads(count: int | None) -> None:
-    """For torch and for the kernels. None leaves both as they are."""
-    if count:
-        torch.set_num_threads(count)
-        numba.set_num_threads(min(count, numba.config.NUMBA_NUM_THREADS))
+    """For torch and for the kernels. None is torch's own choice, within the CPU quota."""
+    count = count or min(torch.get_num_threads(), core_count())
+    torch.set_num_threads(count)
+    numba.set_num_threads(min(count, numba.config.NUMBA_NUM_THREADS))

@@ -13,6 +13,7 @@ from seqcnn.model.arrays import Integers, offsets_of, take_rows
 
 UNKNOWN = 0
 """The id of every word outside a classifier's vocabulary."""
+_WORDS_FOR_A_SENTENCE = 8
 
 
 @dataclass(frozen=True)
@@ -84,20 +85,36 @@ class Documents:
         tokens, sentence_offsets = take_rows(self.sentence_offsets, sentences, limits.words)
         return Documents(self.words_at(tokens), sentence_offsets, document_offsets)
 
+    def part(self, first: int, end: int) -> Documents:
+        """These sentences, as one document."""
+        offsets = self.sentence_offsets[first : end + 1]
+        ids = self.words_at(np.arange(offsets[0], offsets[-1]))
+        return Documents(ids, offsets - offsets[0], np.array([0, len(offsets) - 1]))
+
     def words_at(self, tokens: Integers) -> Integers:
         ids = self.ids[tokens]
         return ids if self.renumbering is None else self.renumbering[ids]
+
+    def hashes(self) -> Integers:
+        """[documents]: the same for copies, and for others that have the same words."""
+        mixed = (self.ids.astype(np.uint64) + 1) * 0x9E3779B97F4A7C15
+        mixed ^= mixed >> 32
+        sums = np.cumulative_sum(mixed * mixed, include_initial=True)
+        return np.diff(sums[self.token_offsets])
 
     def batches(
         self, rows: Integers, limits: Limits, tokens: int, least: int = 0
     ) -> Iterator[Documents]:
         """The given documents in order, in batches of about `tokens` words.
 
-        Each counts as `least` words or more.
+        A document counts as `least` words or more, and so many for each sentence as that costs in
+        memory. One that is over the size comes alone.
         """
-        lengths = self.token_offsets[rows + 1] - self.token_offsets[rows]
-        batch_of = np.cumsum(lengths.clip(least) + 1) // tokens
-        for batch in np.split(rows, np.flatnonzero(np.diff(batch_of)) + 1):
+        words = self.token_offsets[rows + 1] - self.token_offsets[rows]
+        sentences = self.document_offsets[rows + 1] - self.document_offsets[rows]
+        sizes = np.maximum(words.clip(least), _WORDS_FOR_A_SENTENCE * sentences) + 1
+        ends = np.diff(np.cumsum(sizes) // tokens).astype(bool) | (sizes[:-1] > tokens)
+        for batch in np.split(rows, np.flatnonzero(ends) + 1):
             yield self.take(batch, limits)
 
 

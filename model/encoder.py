@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Any, Self
 
 import pyarrow as pa
 
+from seqcnn.model.arrays import Integers
 from seqcnn.model.documents import Documents, Limits
+from seqcnn.model.masking import Shape
 from seqcnn.model.ngrams import Ngrams
 from seqcnn.model.vocabulary import Vocabulary
 
@@ -21,6 +23,8 @@ class Reading:
 
     language: str
     pipeline: str | None
+    shapes: tuple[Shape, ...]
+    """Of the private strings that it masks."""
     limits: Limits
     """What the network reads of a document. The linear model reads all of it."""
     text_columns: tuple[str, ...]
@@ -29,7 +33,8 @@ class Reading:
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
         limits, columns = Limits(**stored["limits"]), tuple(stored["text_columns"])
-        return replace(cls(**stored), limits=limits, text_columns=columns)
+        shapes = tuple(Shape(**shape) for shape in stored["shapes"])
+        return replace(cls(**stored), limits=limits, text_columns=columns, shapes=shapes)
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,10 @@ class Encoder:
     def segment(self, texts: Sequence[str]) -> pa.ListArray:
         return self._segmenter(texts)
 
+    def locate(self, text: str, segmented: pa.ListArray) -> Integers:
+        """[tokens, 2]: where each token of the one segmented text starts and ends in it."""
+        return self._segmenter.masker.locate(text, segmented.flatten().flatten().to_pylist())
+
     def encode(self, texts: Sequence[str]) -> Documents:
         return self.vocabulary.encode(self.segment(texts))
 
@@ -48,7 +57,7 @@ class Encoder:
     def _segmenter(self) -> Segmenter:
         from seqcnn.model.segmenter import Segmenter  # Training never needs spaCy's slow import.
 
-        return Segmenter(self.reading.language, self.reading.pipeline)
+        return Segmenter(self.reading.language, self.reading.pipeline, self.reading.shapes)
 
     def __getstate__(self) -> dict[str, object]:
         """A copy, such as scikit-learn sends to its workers, makes its own segmenter."""

@@ -11,11 +11,12 @@ from seqcnn.model.arrays import Floats, Integers
 from seqcnn.model.attribution import linear_credit, network_credit
 from seqcnn.model.blend import LINEAR, NETWORK, WHOLE
 from seqcnn.model.errors import InputError
-from seqcnn.model.normalize import locate
 
 if TYPE_CHECKING:
     from seqcnn.model.classifier import Classifier
 
+MAX_EXPLAINED_TOKENS = 100_000
+"""The gradients of a whole text are in memory at once."""
 _PHRASE_WORDS, _PHRASES = 4, 2
 
 
@@ -54,6 +55,11 @@ def explain(classifier: Classifier, text: str, label: str | None) -> Explanation
         )
     segmented = encoder.segment([text])
     document = encoder.vocabulary.encode(segmented)
+    if len(document.ids) > MAX_EXPLAINED_TOKENS:
+        raise InputError(
+            f"The text has {len(document.ids):,} words and punctuation marks, and an explanation "
+            f"takes up to {MAX_EXPLAINED_TOKENS:,}. Explain a part of it."
+        )
     probabilities = classifier.decide(classifier.logits(document)[WHOLE]).probabilities[0]
     chosen = int(probabilities.argmax()) if label is None else classifier.classes.index(label)
 
@@ -69,7 +75,7 @@ def explain(classifier: Classifier, text: str, label: str | None) -> Explanation
     if parts.linear:
         credit += weights[LINEAR] * linear_credit(parts.linear, document, contrast)
 
-    places = locate(text, segmented.flatten().flatten().to_pylist())
+    places = encoder.locate(text, segmented)
     sentences = _sentences(text, places, credit, document.sentence_offsets)
     return Explanation(classifier.classes[chosen], float(probabilities[chosen]), sentences)
 

@@ -2,32 +2,68 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+import shutil
+import signal
+import sys
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import current_thread, main_thread
 from typing import Any
 
 
 @contextmanager
-def replacing(target: Path, scratch: Path | None = None) -> Iterator[Path]:
+def replacing(
+    target: Path, scratch: Path | None = None, owned: Collection[str] = ()
+) -> Iterator[Path]:
     """A path to make a file or folder at, which replaces `target` if all goes well.
 
-    It lies in `scratch`, or beside the target.
+    It lies in `scratch`, or beside the target. A folder is replaced whole, unless `owned` names
+    the files that are ours: then all else in it stays.
     """
     target.parent.mkdir(parents=True, exist_ok=True)
-    if scratch is None or scratch.stat().st_dev != target.parent.stat().st_dev:
-        scratch = target.parent  # From another disk a move is a copy, which can fail halfway.
-    with TemporaryDirectory(prefix=".partial-", dir=scratch) as folder:
-        new, old = Path(folder, target.name), Path(folder, f"{target.name}.old")
-        yield new
-        try:
-            if new.is_dir() and target.is_dir():
-                target.rename(old)
-            new.replace(target)
-        finally:
-            if old.exists() and not target.exists():
-                old.rename(target)
+    home = target if owned and target.is_dir() else target.parent
+    if scratch is None or scratch.stat().st_dev != home.stat().st_dev:
+        scratch = home  # From another disk a move is a copy, which can fail halfway.
+    with unwinding_on_signals(), TemporaryDirectory(prefix=".partial-", dir=scratch) as folder:
+        yield (new := Path(folder, target.name or "new"))
+        if home is not target:
+            _move(new, target)
+            return
+        for name in owned:
+            if (new / name).exists():
+                _move(new / name, target / name)
+            else:
+                (target / name).unlink(missing_ok=True)
+
+
+def _move(new: Path, target: Path) -> None:
+    """Whoever could not read the old one cannot read the new one."""
+    old = new.with_name(f"{new.name}.old")
+    if target.exists():
+        shutil.copymode(target, new)
+    try:
+        if new.is_dir() and target.is_dir():
+            target.rename(old)
+        new.replace(target)
+    finally:
+        if old.exists() and not target.exists():
+            old.rename(target)
+
+
+@contextmanager
+def unwinding_on_signals() -> Iterator[None]:
+    """Within it, a request to end raises SystemExit, so that unfinished files are removed."""
+    endings = (signal.SIGTERM, signal.SIGHUP) if current_thread() is main_thread() else ()
+    unhandled = [ending for ending in endings if signal.getsignal(ending) == signal.SIG_DFL]
+    for ending in unhandled:
+        signal.signal(ending, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        for ending in unhandled:
+            signal.signal(ending, signal.SIG_DFL)
 
 
 def digest(path: Path) -> str:

@@ -9,6 +9,7 @@ import torch
 from safetensors.numpy import load_file
 from torch import Tensor, nn
 
+from seqcnn.model import format_1
 from seqcnn.model.arrays import Integers
 from seqcnn.model.devices import to_arrays, to_tensors
 from seqcnn.model.documents import UNKNOWN, Documents
@@ -77,7 +78,7 @@ class LanguageModel(nn.Module):
                 "params.yaml, run `dvc repro`, and give the folder data/language_model."
             )
         stored = read_json(folder / _DESCRIPTION)
-        reading = Reading.from_json(stored["reading"])
+        reading = Reading.from_json(format_1.READING | stored["reading"])
         vocabulary = Vocabulary(*stored["vocabulary"])
         model = cls(Encoder(reading, vocabulary, None), **stored["sizes"])
         model.load_state_dict(to_tensors(load_file(folder / _WEIGHTS)))

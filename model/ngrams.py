@@ -34,18 +34,19 @@ class Ngrams:
     longest: int
     keys: Integers
     idf: Floats
-    weighting: Weighting = "tfidf"
+    weighting: Weighting
 
     @classmethod
     def learn(
         cls, documents: Documents, longest: int, most: int, weighting: Weighting = "tfidf"
     ) -> Self:
-        """The `most` commonest of the n-grams that stand in two or more documents."""
-        keys = _distinct_keys(documents.ids, documents.token_offsets, longest)
+        """The `most` commonest of the n-grams that stand in two or more different documents."""
+        _, originals = np.unique(documents.hashes(), return_index=True)
+        keys = _distinct_keys(documents, originals, longest)
         keys.sort()
         repeats, extra = np.unique_counts(keys[1:][keys[1:] == keys[:-1]])
         commonest = np.argsort(-extra, kind="stable")[:most]
-        idf = 1 + np.log((len(documents) + 1) / (extra[commonest] + 2))
+        idf = 1 + np.log((len(originals) + 1) / (extra[commonest] + 2))
         return cls(longest, repeats[commonest], idf.astype(np.float32), weighting)
 
     def __len__(self) -> int:
@@ -86,10 +87,11 @@ def _keys_at_tokens(ids: Integers, token_offsets: Integers, longest: int) -> Int
     return keys
 
 
-def _distinct_keys(ids: Integers, token_offsets: Integers, longest: int) -> Integers:
-    """The keys of all documents, each once for every document that has it."""
-    keys = _keys_at_tokens(ids, token_offsets, longest)
-    for first, end in pairwise(token_offsets):
+def _distinct_keys(documents: Documents, rows: Integers, longest: int) -> Integers:
+    """The keys of the given documents, each once for every one of them that has it."""
+    keys = _keys_at_tokens(documents.ids, documents.token_offsets, longest)
+    keys[~np.isin(np.arange(len(documents)), rows).repeat(np.diff(documents.token_offsets))] = 0
+    for first, end in pairwise(documents.token_offsets):
         own = keys[first:end].ravel()
         own.sort()
         own[1:][own[1:] == own[:-1]] = 0

@@ -5,10 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-import numpy as np
 import regex
-
-from seqcnn.model.arrays import Integers, offsets_of
 
 _BLOCK_TAGS = "blockquote|body|div|h[1-6]|head|hr|html|li|ol|p|pre|table|title|tr|ul"
 _INLINE_TAGS = "a|abbr|b|big|code|em|font|i|mark|s|small|span|strike|strong|sub|sup|u"
@@ -43,16 +40,7 @@ def paragraphs(text: str) -> list[str]:
     return [clean for paragraph in _BLANK_LINE.split(text) if (clean := _clean(paragraph))]
 
 
-def locate(text: str, tokens: list[str]) -> Integers:
-    """[tokens, 2]: where each token of the text's paragraphs starts and ends in the text itself."""
-    places = np.array([*_characters(text), (len(text), len(text))])
-    bounds = offsets_of(np.array([len(token) - token.count(" ") for token in tokens], int))
-    firsts = places.take(bounds[:-1], 0, mode="clip")
-    lasts = places.take(bounds[1:] - 1, 0, mode="clip")
-    return np.stack([firsts[:, 0], lasts[:, 1]], 1)
-
-
-def _characters(text: str) -> Iterator[tuple[int, int]]:
+def character_places(text: str) -> Iterator[tuple[int, int]]:
     """For each character of the paragraphs other than a space, the span that it came from."""
     pieces, end = [], 0
     for markup in (*_MARKUP.finditer(text), None):

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from seqcnn.model import manifest
 from seqcnn.model.arrays import pad_rows
 from seqcnn.model.documents import Batch, Documents
-from seqcnn.model.manifest import load_manifest
 from seqcnn.model.settings import NetworkSettings
 
 
@@ -18,9 +18,10 @@ class OnnxInputs:
     """Reads the JSON files and ngrams.safetensors of the classifier that was exported."""
 
     def __init__(self, model: str | PathLike[str]) -> None:
-        manifest, self._encoder = load_manifest(Path(model))
-        self.classes: list[str] = manifest["classes"]
-        self._network = manifest["network"] and NetworkSettings(**manifest["network"]["settings"])
+        with manifest.opened(Path(model)) as stored:
+            self.classes: list[str] = stored.description["classes"]
+            self._encoder = stored.encoder()
+            self._network = stored.description["network"] and stored.network_settings()
 
     def __call__(self, texts: Sequence[str]) -> dict[str, NDArray[Any]]:
         """Padded to the longest text, so a very long one is best given alone."""

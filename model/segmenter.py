@@ -14,6 +14,7 @@ from spacy.pipeline import Sentencizer
 from seqcnn.model.arrays import Integers, offsets_of
 from seqcnn.model.chunk_rules import cut_long_runs
 from seqcnn.model.errors import InputError
+from seqcnn.model.masking import Masker, Shape
 from seqcnn.model.normalize import paragraphs
 from seqcnn.model.tokenizer import ChunkTokenizer
 
@@ -28,13 +29,18 @@ _PARSER_INPUT = re.compile(r"(\S.{0,19999})(?: |$)|(\S{20000})")
 class Segmenter:
     """Segments by spaCy's rules for `language`, or by a trained spaCy `pipeline`."""
 
-    def __init__(self, language: str, pipeline: str | None = None) -> None:
+    def __init__(
+        self, language: str, pipeline: str | None = None, shapes: Sequence[Shape] = ()
+    ) -> None:
+        self.masker = Masker(shapes)
         self._split = _Trained(pipeline) if pipeline else _Rules(language)
 
     def __call__(self, texts: Sequence[str]) -> pa.ListArray:
         """One list of sentences for each text. A sentence never crosses a paragraph's end."""
         nested = [paragraphs(text) for text in texts]
-        tokens, sentence_offsets, paragraph_offsets = self._split(list(chain.from_iterable(nested)))
+        masked = self.masker(list(chain.from_iterable(nested)))
+        tokens, sentence_offsets, paragraph_offsets = self._split(masked)
+        tokens = pa.DictionaryArray.from_arrays(tokens.indices, self.masker.name(tokens.dictionary))
         document_offsets = paragraph_offsets[_offsets(nested)]
         sentences = pa.ListArray.from_arrays(sentence_offsets, tokens)
         return pa.ListArray.from_arrays(document_offsets, sentences)

@@ -2,14 +2,14 @@
 
 These are plain dataclasses, so that a bare GPU host needs no more than torch. Each field carries
 its description and bounds, from which params.yaml is checked, commented and documented.
+
+A change to this file reruns no stage by itself, so it holds nothing that a result depends on.
 """
 
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from seqcnn.model.kinds import Kind
-
-TRANSFORMER_HEADS, MOST_PASSES = 2, 4
 
 
 def setting(default: Any, description: str, **bounds: float) -> Any:
@@ -56,9 +56,7 @@ class NetworkSettings:
     last_words: int = setting(
         256, "What concatenated_vectors, word_gru, word_lstm and transformer read of a text.", ge=1
     )
-    transformer_size: int = setting(
-        64, f"A multiple of its {TRANSFORMER_HEADS} heads.", ge=1, multiple_of=TRANSFORMER_HEADS
-    )
+    transformer_size: int = setting(64, "A multiple of its 2 heads.", ge=1, multiple_of=2)
     transformer_layers: int = setting(2, "Each is self-attention, then a feed-forward layer.", ge=1)
 
     def __post_init__(self) -> None:
@@ -70,9 +68,7 @@ class NetworkSettings:
 class TrainSettings:
     epochs: int = setting(7, "The most passes over the training documents.", ge=1)
     min_epoch_steps: int = setting(
-        60,
-        f"An epoch repeats a small corpus, up to {MOST_PASSES} times, for this many steps.",
-        ge=1,
+        60, "An epoch repeats a small corpus, up to 4 times, for this many steps.", ge=1
     )
     max_epoch_steps: int = setting(
         5000, "Of a large corpus, each epoch samples this many steps.", ge=1

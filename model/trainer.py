@@ -21,9 +21,10 @@ from seqcnn.model.documents import Documents, Limits
 from seqcnn.model.errors import InputError
 from seqcnn.model.networks.base import Network
 from seqcnn.model.objectives import Objective
-from seqcnn.model.settings import MOST_PASSES, ChannelSettings, TrainSettings
+from seqcnn.model.settings import ChannelSettings, TrainSettings
 from seqcnn.model.updates import Targets, Updater
 
+_MOST_PASSES = 4
 _WARM_UP = 0.05
 """The share of all steps over which the linear schedule raises the rates."""
 
@@ -129,7 +130,7 @@ class Trainer:
         if steps > settings.max_epoch_steps:
             shape = settings.max_epoch_steps, settings.batch_size
             return list(random.choice(examples, shape, replace=False))
-        passes = range(min(math.ceil(settings.min_epoch_steps / steps), MOST_PASSES))
+        passes = range(min(math.ceil(settings.min_epoch_steps / steps), _MOST_PASSES))
         orders = (random.permutation(examples) for _ in passes)
         batches = [batch for order in orders for batch in np.array_split(order, steps)]
         return batches[: settings.max_epoch_steps]

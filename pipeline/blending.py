@@ -37,7 +37,7 @@ def fit_blend(
     start = np.zeros(len(scores) + 2)
     best = minimize(loss_and_slope, start, jac=True, method="L-BFGS-B", tol=1e-10).x
     weights, bias = (values.tolist() for values in weights_and_bias(torch.from_numpy(best)))
-    blend = Blend(dict(zip(scores, weights, strict=True)), bias)
+    blend = Blend(dict(zip(scores, weights, strict=True)), bias, 0.0)
     if isinstance(objective, AnyLabels):
         return replace(blend, threshold=_best_threshold(blend.logits(scores), targets))
     return blend

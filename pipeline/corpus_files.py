@@ -1,10 +1,10 @@
-"""Seeing to it that the files in `corpus.files` are there, since DVC starts no stage without."""
+"""Seeing to it that the user's files are there, and that no stage would delete one."""
 
 import re
 from pathlib import Path
 
 from seqcnn.model.errors import InputError
-from seqcnn.pipeline.params import Corpus
+from seqcnn.pipeline.params import OWN_SOURCES, Corpus, Params
 
 
 def check_files(corpus: Corpus) -> None:
@@ -15,4 +15,16 @@ def check_files(corpus: Corpus) -> None:
         if not (Path(name).exists() or will_come):
             raise InputError(
                 f"{name} does not exist (looking from {Path.cwd()}). Correct corpus.files.{key}."
+            )
+
+
+def check_apart(params: Params, outs: list[Path]) -> None:
+    """DVC deletes a stage's outputs before it runs the stage."""
+    sources = {channel.source for channel in params.channels.values()} - OWN_SOURCES
+    inputs = *params.corpus.files.values(), *params.classic.lexicons, *sources
+    for name in filter(None, (*inputs, params.segment.pipeline)):
+        if out := next((o for o in outs if Path(name).resolve().is_relative_to(o.resolve())), None):
+            raise InputError(
+                f"{name} is an input, but each run may replace {out}. "
+                "Copy it to another place, and give that in params.yaml."
             )

@@ -1,6 +1,8 @@
 """The recipe for a whole classifier: fit the parts, blend them on dev, then learn from dev too."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, astuple, dataclass
+from statistics import median_high
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -10,7 +12,8 @@ from seqcnn.model.blend import LINEAR, WHOLE, Blend
 from seqcnn.model.checkpoints import Checkpoints
 from seqcnn.model.classic import FeatureModel
 from seqcnn.model.classifier import Classifier
-from seqcnn.model.devices import choose_device, choose_precision
+from seqcnn.model.device_choice import choose_device
+from seqcnn.model.devices import choose_precision
 from seqcnn.model.documents import NO_LIMITS, Documents
 from seqcnn.model.encoder import Encoder
 from seqcnn.model.kinds import NETWORK_KINDS
@@ -20,13 +23,16 @@ from seqcnn.model.networks.channels import Channel
 from seqcnn.model.ngrams import Ngrams
 from seqcnn.model.objectives import objective_for
 from seqcnn.model.parts import Parts
-from seqcnn.model.trainer import Examples, History, Supervision, Trainer
+from seqcnn.model.trainer import Epoch, Examples, History, Supervision, Trainer
+from seqcnn.model.updates import Targets
 from seqcnn.pipeline.blending import fit_blend
 from seqcnn.pipeline.classic.fitting import ClassicFitter
 from seqcnn.pipeline.console import progress, say
 from seqcnn.pipeline.material import Material
 from seqcnn.pipeline.params import Params
+from seqcnn.pipeline.validation import Fold, Plan, plan_validation
 
+type Classic = LinearModel | FeatureModel
 _DEV_WORTH_A_NEW_NETWORK = 0.15
 """With a smaller share of train in dev, a second network gains too little for its time."""
 
@@ -36,7 +42,14 @@ class Fitted:
     classifier: Classifier
     history: History
     dev_logits: Tensor
-    """From before the classifier learnt from dev."""
+    """From parts that had not seen the documents: dev's, or the folds' where dev joined those."""
+    dev_targets: Targets
+
+
+class _Trial(NamedTuple):
+    parts: Parts
+    held: Examples
+    history: History
 
 
 class Recipe:
@@ -46,9 +59,10 @@ class Recipe:
         self._params, self._material, self._checkpoints = params, material, checkpoints
         self._objective = objective_for(material.train.targets)
         self._prior = self._objective.prior(material.train.targets)
-        self._device = choose_device(params.runtime.device)
-        self._precision = choose_precision(params.train.precision, self._device)
         self._is_network = params.model.kind in NETWORK_KINDS
+        device = params.runtime.device if self._is_network else "cpu"
+        self._device = choose_device(device, params.model)
+        self._precision = choose_precision(params.train.precision, self._device)
         kind = LINEAR if self._is_network else params.model.kind
         vocabulary = material.lexicon.vocabulary
         texts = material.train.documents, material.unlabeled
@@ -56,37 +70,53 @@ class Recipe:
 
     def fit(self) -> Fitted:
         settings, material = self._params.train, self._material
-        train, dev, unlabeled = material.train, material.dev, material.unlabeled
-        classic = self._fit_classic("classic model", train)
-        network, history = self._fit_network("network", train, dev)
-        blends, dev_logits = self._blend(Parts(network, classic))
+        plan = plan_validation(material, settings)
+        if plan.is_crossed:
+            say(f"Dev has only {len(material.dev.rows):,} documents, so cross-validation chooses")
+        classics = [self._fit_classic(f"classic model{f.suffix}", f.train) for f in plan.folds]
+        trials = [self._try(*pair, "network") for pair in zip(plan.folds, classics, strict=True)]
+        blends, logits = self._blend(trials)
 
-        guessed = None
-        for number in range(1, 1 + (settings.self_training if network and len(unlabeled) else 0)):
+        guesses: list[Examples | None] = [None]
+        can_guess = self._is_network and len(material.unlabeled)
+        for number in range(1, 1 + (settings.self_training if can_guess else 0)):
             say(f"Self-training, round {number}")
-            guessed = self._guess(Parts(network, classic), blends[WHOLE])
-            network, history = self._fit_network(
-                f"network of round {number}", _join(train, guessed), dev
-            )
-            blends, dev_logits = self._blend(Parts(network, classic))
+            guesses = [self._guess(trial.parts, blends[WHOLE]) for trial in trials]
+            rounds = zip(plan.folds, classics, guesses, strict=True)
+            name = f"network of round {number}"
+            trials = [self._try(fold, classic, name, own) for fold, classic, own in rounds]
+            blends, logits = self._blend(trials)
 
-        if settings.refit and dev.documents is train.documents:
-            say("Learning from dev as well")
-            rows, targets = np.r_[train.rows, dev.rows], np.r_[train.targets, dev.targets]
-            both = replace(train, rows=rows, targets=targets)
-            classic = self._fit_classic("last classic model", both)
-            if len(dev.rows) > _DEV_WORTH_A_NEW_NETWORK * len(rows):
-                network, _ = self._fit_network(
-                    "last network", _join(both, guessed), None, history.best
-                )
+        parts, history = trials[0].parts, _pooled([trial.history for trial in trials])
+        if plan.last:
+            parts = self._refit(plan, parts, guesses[0], history.best)
+        targets = np.concatenate([trial.held.targets > 0.5 for trial in trials])
+        if plan.is_crossed and plan.last is material.train:  # No part has seen dev yet.
+            blends, logits = self._blend([*trials, _Trial(parts, material.dev, history)])
+            logits, targets = logits[len(targets) :], material.dev.targets > 0.5
 
-        parts = Parts(network, classic)
         ngrams = parts.linear.ngrams if parts.linear else None
         encoder = Encoder(material.reading, material.lexicon.vocabulary, ngrams)
         classifier = Classifier(encoder, parts, material.classes, self._objective, blends)
-        return Fitted(classifier, history, dev_logits)
+        return Fitted(classifier, history, logits, targets)
 
-    def _fit_classic(self, name: str, train: Examples) -> LinearModel | FeatureModel | None:
+    def _try(
+        self, fold: Fold, classic: Classic | None, name: str, guessed: Examples | None = None
+    ) -> _Trial:
+        train = _join(fold.train, guessed)
+        network, history = self._fit_network(name + fold.suffix, train, fold.held)
+        return _Trial(Parts(network, classic), fold.held, history)
+
+    def _refit(self, plan: Plan, tried: Parts, guessed: Examples | None, epochs: int) -> Parts:
+        assert plan.last
+        say("Learning from the held-out documents as well")
+        network, classic = tried.network, self._fit_classic("last classic model", plan.last)
+        unseen = 1 - len(plan.folds[0].train.rows) / len(plan.last.rows)
+        if plan.is_crossed or unseen > _DEV_WORTH_A_NEW_NETWORK:
+            network, _ = self._fit_network("last network", _join(plan.last, guessed), None, epochs)
+        return Parts(network, classic)
+
+    def _fit_classic(self, name: str, train: Examples) -> Classic | None:
         if self._is_network and not self._params.model.blend:
             return None
         if self._checkpoints and (state := self._checkpoints.load(name)):
@@ -116,12 +146,15 @@ class Recipe:
             trainer = Trainer(network, self._objective, settings, params.train, supervision)
             return network, trainer.fit(train, dev, last_epoch)
 
-    def _blend(self, parts: Parts) -> tuple[dict[str, Blend], Tensor]:
-        """The blend of the whole and of each part alone, and the whole's logits on dev."""
-        dev = self._material.dev
-        scores = parts.score(dev.documents, dev.rows, dev.limits, self._precision)
+    def _blend(self, trials: list[_Trial]) -> tuple[dict[str, Blend], Tensor]:
+        """The blend of the whole and of each part alone, and the whole's held-out logits."""
+        found = [
+            parts.score(held.documents, held.rows, held.limits, self._precision)
+            for parts, held, _ in trials
+        ]
+        scores = {part: torch.cat([own[part] for own in found]) for part in found[0]}
         chosen = {WHOLE: scores} | {part: {part: scores[part]} for part in scores}
-        targets = torch.from_numpy(dev.targets)
+        targets = torch.from_numpy(np.concatenate([trial.held.targets for trial in trials]))
         blends = {
             name: fit_blend(own, targets, self._prior, self._objective)
             for name, own in chosen.items()
@@ -150,3 +183,11 @@ def _join(one: Examples, other: Examples | None) -> Examples:
     return Examples(
         documents, np.arange(len(documents)), np.r_[one.targets, other.targets], one.limits
     )
+
+
+def _pooled(histories: list[History]) -> History:
+    """The folds' mean curves, and the middle one of their best epochs."""
+    rounds = zip(*(history.epochs for history in histories), strict=False)
+    means = (np.mean([astuple(epoch)[1:] for epoch in own], 0).tolist() for own in rounds)
+    epochs = [Epoch(number, *own) for number, own in enumerate(means, 1)]
+    return History(epochs, median_high(history.best for history in histories))

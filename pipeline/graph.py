@@ -1,16 +1,20 @@
 """What dvc.yaml and the installed code say that a stage depends on."""
 
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from hashlib import sha256
-from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 from seqcnn.model.files import digest
 from seqcnn.model.kinds import NETWORK_KINDS
 from seqcnn.pipeline import params_file, stages
-from seqcnn.pipeline.fingerprints import code_fingerprint, files_in, source_fingerprint
+from seqcnn.pipeline.fingerprints import (
+    code_fingerprint,
+    files_in,
+    library_versions,
+    source_fingerprint,
+)
 from seqcnn.pipeline.params import OWN_SOURCES, Params
 
 
@@ -24,9 +28,17 @@ class Stage:
         return f"{self.name}@{self.key}" if self.key else self.name
 
     def fingerprint(self, params: Params) -> dict[str, Any]:
-        """Its code, and the params and files that DVC cannot watch for it."""
-        code = code_fingerprint(f"{stages.__name__}.{self.name}")
-        return {"code": code, "inputs": self._unseen(params)}
+        """Its code and libraries, and what DVC cannot watch for it.
+
+        DVC sees neither the default of a param that is left out, nor the order of a mapping.
+        """
+        module = f"{stages.__name__}.{self.name}"
+        return {
+            "code": code_fingerprint(module),
+            "libraries": library_versions(module),
+            "params": repr(self.params(params)),
+            "inputs": self._unseen(params),
+        }
 
     def params(self, params: Params) -> dict[str, Any]:
         keys = (key for key in self._entry.get("params", []) if isinstance(key, str))
@@ -39,13 +51,17 @@ class Stage:
     def identity(self, params: Params) -> str:
         """A hash of all that its result depends on. This reads every input."""
         files = [(str(f), digest(f)) for dep in self.deps(params) for f in files_in(dep)]
-        parts = self.fingerprint(params), self.params(params), files, metadata.version("torch")
-        return sha256(repr(parts).encode()).hexdigest()[:32]
+        return sha256(repr((self.fingerprint(params), files)).encode()).hexdigest()[:32]
+
+    def outs(self) -> list[Path]:
+        """For a `foreach`, the folder that holds those of all its stages."""
+        outs = [*self._entry.get("outs", []), *self._entry.get("metrics", [])]
+        names = (out if isinstance(out, str) else next(iter(out)) for out in outs)
+        return [Path(name.partition("/${")[0]) for name in names]
 
     @cached_property
     def _entry(self) -> dict[str, Any]:
-        graph = params_file.parse_yaml(Path("dvc.yaml").read_bytes(), "dvc.yaml")
-        entry = graph["stages"].get(self.name, {})
+        entry = _parsed(Path("dvc.yaml").read_bytes())["stages"].get(self.name, {})
         return entry.get("do", entry)
 
     def _unseen(self, params: Params) -> list[Any]:
@@ -56,10 +72,7 @@ class Stage:
             case "split":
                 return [corpus.label_separator]
             case "segment":
-                return [
-                    corpus.language,
-                    *map(source_fingerprint, filter(None, ["spacy", pipeline])),
-                ]
+                return [corpus.language, pipeline and source_fingerprint(pipeline)]
             case "language_model":
                 return reading
             case "channels":
@@ -72,8 +85,13 @@ class Stage:
                 return [*reading, asdict(alone), asdict(params.train)]
             case "candidate":
                 sections = asdict(params.linear), asdict(params.classic)
-                return [*reading, *lexicons, *sections, params.train.refit]
+                return [*reading, *lexicons, *sections, params.train.refit, params.train.min_dev]
         return []
+
+
+@cache
+def _parsed(graph: bytes) -> Any:
+    return params_file.parse_yaml(graph, "dvc.yaml")
 
 
 def _value(params: Params, key: str) -> Any:

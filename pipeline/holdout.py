@@ -97,3 +97,12 @@ def _uniform(digests: Integers, seed: list[int]) -> Floats:
     """A number in [0, 1) for each digest, by multiply-shift hashing."""
     multiplier = np.random.default_rng(seed).integers(2**64, dtype=np.uint64) | np.uint64(1)
     return digests.astype(np.uint64) * multiplier / 2.0**64
+
+
+def folds_of(targets: Flags, links: Integers, count: int) -> list[Flags]:
+    """Up to `count` [documents] masks. Sets of linked documents are dealt out, class by class."""
+    _, first, sets = np.unique(links, return_index=True, return_inverse=True)
+    draws = np.random.default_rng(0).random(len(first))
+    rarest = np.where(targets[first], targets.sum(0), np.inf).argmin(1)
+    folds = np.lexsort((draws, rarest)).argsort()[sets] % count
+    return [folds == fold for fold in np.unique(folds)]

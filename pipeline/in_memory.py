@@ -22,6 +22,7 @@ from seqcnn.pipeline.lexicon import Lexicon
 from seqcnn.pipeline.material import Material, reading_for
 from seqcnn.pipeline.padding import choose_limits
 from seqcnn.pipeline.params import CORPUS_GLOVE, LANGUAGE_MODEL, Params
+from seqcnn.pipeline.private_shapes import shapes_for
 from seqcnn.pipeline.records import digests, mend
 from seqcnn.pipeline.scripts import check_language
 from seqcnn.pipeline.word_counts import count_words
@@ -37,7 +38,7 @@ def fit_in_memory(
     strata = Strata.of(digests(texts), np.full(len(texts), -1), csr_array(targets))
     held = strata.hold_out("dev", np.ones(len(texts), bool), params.split)
 
-    shards = map(Segmenter(language, params.segment.pipeline), batches)
+    shards = map(Segmenter(language, params.segment.pipeline, shapes_for(params.segment)), batches)
     counts, parts = count_words({"train": shards, "unlabeled": []}, lowercase)
     with TemporaryDirectory() as folder:  # For the pairs. No cluster would see it.
         local, pairs = replace(params.runtime, scheduler=None), Checkpoints(Path(folder), say)
@@ -53,5 +54,5 @@ def fit_in_memory(
 
     train = Examples(documents, np.flatnonzero(~held), targets[~held], limits)
     dev = Examples(documents, np.flatnonzero(held), targets[held], reading.limits)
-    material = Material(lexicon, reading, classes, train, dev, parts["unlabeled"])
+    material = Material(lexicon, reading, classes, train, dev, parts["unlabeled"], strata.links)
     return Recipe(params, material).fit().classifier

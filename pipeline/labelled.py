@@ -21,6 +21,12 @@ class Labelled:
     rows: Integers
     ids: pa.Array
     labels: pa.ListArray
+    files: pa.Array
+    """The key in `corpus.files` of each one's file."""
+    links: Integers
+    """The same number for the train file's documents that share a text or a group."""
+    is_copy: Flags
+    """Whether a test document's text is in train too."""
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -31,13 +37,17 @@ class Labelled:
 
     def save(self, path: Path) -> None:
         columns = {"row": self.rows, "id": self.ids, "labels": self.labels}
+        columns |= {"file": self.files, "link": self.links, "is_copy": self.is_copy}
         pq.write_table(pa.table(columns, metadata={"part": self.part}), path)
 
     @classmethod
     def open(cls, path: Path) -> Self:
         table = pq.read_table(path)
-        rows, ids, labels = (column.combine_chunks() for column in table.columns)
-        return cls(table.schema.metadata[b"part"].decode(), rows.to_numpy(), ids, labels)
+        rows, ids, labels, files, links, is_copy = (
+            column.combine_chunks() for column in table.columns
+        )
+        part = table.schema.metadata[b"part"].decode()
+        return cls(part, rows.to_numpy(), ids, labels, files, links.to_numpy(), np.asarray(is_copy))
 
 
 def classes_of(labels: pa.ListArray) -> list[str]:

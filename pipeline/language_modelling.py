@@ -58,7 +58,7 @@ def learn(
     settings = params.language_model
     words = counts.at_least(2)[: settings.max_words]
     if len(words) < 2:
-        raise InputError("A language model needs two words that occur twice. Add documents.")
+        raise InputError("A language model needs two words that texts share. Add documents.")
 
     def sample(documents: Documents, rows: Integers, tokens: int) -> Documents:
         some = documents.take(rows[sample_rows(documents, rows, tokens)])

@@ -40,7 +40,7 @@ class Lexicon:
         """A pretrained channel brings words that the corpus lacks, so new texts profit from them.
 
         `own` has the vectors that were learnt from the corpus, by source. A word that no channel
-        has is kept if it occurs twice, for the linear model.
+        has is kept if two documents have it, for the linear model.
         """
         sources = [_read(c, own, lowercase) for c in progress(channels.values(), "Reading vectors")]
         words = counts.at_least(2) + [word for source in sources for word in source.words]

@@ -22,6 +22,15 @@ class Decisions(Predictions):
     unknown: Integers
     """[documents]: how many of its true labels the classifier has no class for."""
 
+    def only(self, rows: Flags) -> Decisions:
+        return Decisions(
+            self.probabilities[rows],
+            self.given[rows],
+            self.multilabel,
+            self.true[rows],
+            self.unknown[rows],
+        )
+
     def error(self) -> float:
         """1 - micro-F1, which for one class a document is the share of wrong ones."""
         return self._scores(np.ones(len(self), int))[0]
@@ -30,12 +39,16 @@ class Decisions(Predictions):
         """Over the classes that are true or given at least once."""
         return self._scores(np.ones(len(self), int))[1]
 
+    @cached_property
     def intervals(self) -> dict[str, tuple[float, float]]:
         """95% intervals: Wilson's for a share of wrong documents, and otherwise by bootstrap."""
         random, size = np.random.default_rng(0), len(self)
         samples = (random.integers(size, size=size) for _ in range(_RESAMPLES))
         scores = [self._scores(np.bincount(rows, minlength=size)) for rows in samples]
-        error, macro_f1 = map(tuple, np.quantile(scores, [0.025, 0.975], axis=0).T)
+        # A resample loses small classes, which shifts macro-F1. So only the spread is taken.
+        low, middle, high = np.quantile(scores, [0.025, 0.5, 0.975], axis=0)
+        bounds = np.array([low, high]) - middle + self._scores(np.ones(size, int))
+        error, macro_f1 = map(tuple, bounds.clip(0, 1).T)
         if not self.multilabel:
             error = tuple(
                 binomtest(int(self.wrong.sum()), len(self)).proportion_ci(method="wilson")

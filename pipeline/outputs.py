@@ -1,7 +1,7 @@
 """A stage's outputs, which all appear when it succeeds, and its checkpoints, which then go."""
 
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -24,13 +24,13 @@ class Outputs:
         self._stack, self._identity, self._read_only = stack, identity, read_only
         self._checkpoints = (paths.CHECKPOINTS / stage).absolute()
 
-    def file(self, target: Path) -> Path:
+    def file(self, target: Path, owned: Collection[str] = ()) -> Path:
         """Where to write the file that becomes `target`."""
-        return self._stack.enter_context(replacing(target, paths.SCRATCH))
+        return self._stack.enter_context(replacing(target, paths.SCRATCH, owned))
 
-    def folder(self, target: Path) -> Path:
-        """An empty folder that becomes `target`."""
-        folder = self.file(target)
+    def folder(self, target: Path, owned: Collection[str] = ()) -> Path:
+        """An empty folder that becomes `target`, or whose files replace those `owned` in it."""
+        folder = self.file(target, owned)
         folder.mkdir()
         return folder
 

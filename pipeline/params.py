@@ -1,4 +1,7 @@
-"""The schema of params.yaml. The network's and the trainer's parts stand in `model.settings`."""
+"""The schema of params.yaml. The network's and the trainer's parts stand in `model.settings`.
+
+A change to this file reruns no stage by itself, so it holds nothing that a result depends on.
+"""
 
 import re
 from dataclasses import dataclass, field
@@ -76,6 +79,9 @@ class Split:
 class Segment:
     pipeline: str | None = setting(
         None, "A trained spaCy pipeline, such as en_core_web_sm; null uses the far faster rules."
+    )
+    mask: bool = setting(
+        True, "Read addresses, long numbers, URLs and passwords as tokens for their shape."
     )
 
 
@@ -176,6 +182,9 @@ class Train(TrainSettings):
     refit: bool = setting(
         True, "Once dev has made its choices, learn again from it too, if it came out of train."
     )
+    min_dev: int = setting(
+        100, "With fewer dev documents, choose and calibrate by cross-validation.", ge=0
+    )
     self_training: int = setting(
         0,
         "Rounds of training a new network on the classifier's own labels for unlabelled text.",
@@ -195,7 +204,9 @@ class Compare:
 @dataclass(frozen=True, kw_only=True)
 class Runtime:
     workers: int | None = setting(None, "Processes or threads; null uses every core.", ge=1)
-    device: Literal["auto", "cpu", "cuda", "mps"] = setting("auto", "Where the network trains.")
+    device: Literal["auto", "cpu", "cuda", "mps"] = setting(
+        "auto", "Where the network trains; auto takes a GPU whose results match the CPU's."
+    )
     scheduler: str | None = setting(
         None, "A Dask scheduler, such as tcp://host:8786, for segmenting, counting and predict."
     )

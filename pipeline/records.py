@@ -9,7 +9,7 @@ import numpy as np
 
 from seqcnn.model.arrays import Integers
 from seqcnn.model.errors import InputError
-from seqcnn.model.normalize import SURROGATES
+from seqcnn.model.normalize import SURROGATES, paragraphs
 from seqcnn.pipeline.readers.table import MAX_CHARACTERS, Place, Row, Table, as_text
 
 _BLOCK_ROWS, _BLOCK_CHARACTERS = 20_000, 4_000_000
@@ -61,8 +61,8 @@ def is_blank(row: Row) -> bool:
 
 
 def digests(texts: list[str]) -> Integers:
-    """64 bits for each text, the same for copies that differ only in case or spacing."""
-    squeezed = (text.lower().encode().translate(None, b" \t\r\n") for text in texts)
+    """64 bits for each text, the same for copies that differ only in case, spacing or markup."""
+    squeezed = ("".join(paragraphs(text)).lower().encode().replace(b" ", b"") for text in texts)
     hashes = [sha1(text, usedforsecurity=False).digest()[:8] for text in squeezed]
     return np.frombuffer(b"".join(hashes), "<u8")
 

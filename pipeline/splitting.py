@@ -16,6 +16,9 @@ from seqcnn.pipeline.labels import common_spellings, fold, likely_separator
 from seqcnn.pipeline.params import SPLITS, Corpus, Split
 from seqcnn.pipeline.readers.table import listing
 
+_KEPT_APART = {"dev": ("test", "train"), "unlabeled": ("test", "dev", "train")}
+"""The parts whose texts a file may not share, or a score on dev or test would flatter."""
+
 
 class Rows(NamedTuple):
     """Some rows of one of the ingested tables."""
@@ -37,14 +40,15 @@ def divide(tables: dict[str, pa.Table], settings: Split, corpus: Corpus) -> Divi
     labels = _respell({s: table["labels"] for s, table in tables.items() if s != "unlabeled"})
     classes = classes_of(labels["train"])
     notes = _check_classes(labels, classes, corpus)
-    digests = {split: table["digest"].to_numpy() for split, table in tables.items()}
+    digests = dict.fromkeys(SPLITS, np.empty(0, np.uint64))
+    digests |= {split: table["digest"].to_numpy() for split, table in tables.items()}
     groups = tables["train"]["group"].combine_chunks()
     numbered = pc.if_else(pc.equal(groups, ""), -1, groups.dictionary_encode().indices)
     strata = Strata.of(
         digests["train"], numbered.to_numpy(), label_matrix(labels["train"], classes)
     )
 
-    parts = {split: Rows(split, np.ones(len(digests.get(split, ())), bool)) for split in SPLITS}
+    parts = {split: Rows(split, np.ones(len(digests[split]), bool)) for split in SPLITS}
     if settings.balance:
         parts["train"] = Rows("train", kept := strata.balance(settings))
         notes.append(f"Documents of the larger classes, left out for balance: {(~kept).sum():,}")
@@ -54,31 +58,42 @@ def divide(tables: dict[str, pa.Table], settings: Split, corpus: Corpus) -> Divi
             "train": Rows("train", parts["train"].chosen & ~held),
             "test": Rows("train", held),
         }
+
+    def among(split: str, other: str) -> Flags:
+        """For each row of the one's table, whether the other part has its text."""
+        table, chosen = parts[other]
+        return np.isin(digests[parts[split].table], digests[table][chosen])
+
+    for split, others in _KEPT_APART.items():
+        for other in others:
+            if (copies := parts[split].chosen & among(split, other)).any():
+                parts[split] = Rows(split, parts[split].chosen & ~copies)
+                notes.append(
+                    f"Texts of the {split} file that {other} has too, left out: {copies.sum():,}"
+                )
     splits = {split: parts[split] for split in ("train", "dev", "test")}
-    if "dev" not in tables:
+    if not parts["dev"].chosen.any():
         held = strata.hold_out("dev", parts["train"].chosen, settings)
         splits |= {
             "train": Rows("train", parts["train"].chosen & ~held),
             "dev": Rows("train", held),
         }
-
-    for split in sorted({"dev", "test"} & set(tables)):
-        if shared := np.isin(digests[split], digests["train"]).sum():
-            notes.append(
-                f"{split.capitalize()} texts that are in train too, which flatters: {shared:,}"
-            )
-    if "unlabeled" in tables:
-        leaked = np.isin(digests["unlabeled"], digests[parts["test"].table][parts["test"].chosen])
-        parts["unlabeled"] = Rows("unlabeled", ~leaked)
-        if leaked.any():
-            notes.append(f"Unlabelled texts that are in test too, and left out: {leaked.sum():,}")
+    in_train = among("test", "train")
+    if seen := in_train[parts["test"].chosen].sum():
+        notes.append(f"Test texts that are in train too, which flatters: {seen:,}")
 
     labelled = {}
     for split, (table, chosen) in splits.items():
         part = table if split == "dev" else split
-        ids = tables[table]["id"].filter(chosen).combine_chunks()
+        ids, files = (
+            tables[table][name].filter(chosen).combine_chunks() for name in ("id", "file")
+        )
         rows = np.flatnonzero(chosen[parts[part].chosen])
-        labelled[split] = Labelled(part, rows, ids, labels[table].filter(chosen))
+        links = strata.links[chosen] if table == "train" else np.full(len(rows), -1)
+        is_copy = in_train[chosen] if split == "test" else np.zeros(len(rows), bool)
+        labelled[split] = Labelled(
+            part, rows, ids, labels[table].filter(chosen), files, links, is_copy
+        )
     return Division(parts, labelled, notes)
 
 

@@ -1,25 +1,33 @@
-"""Likely wrong labels: those that a linear model doubts when it has not seen their documents."""
+"""Likely wrong labels, by the scores of a linear model that has not seen their documents.
+
+A label that the model disagrees with is far more often the model's mistake. So the share of wrong
+labels is estimated first: a label is drawn from the model's probabilities, and then, in that share
+of cases, swapped for another at random. Only the disagreements that a swap explains better than the
+model's own doubt are listed.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
-import torch
+from scipy.optimize import minimize
+from scipy.special import expit, softmax
 
 from seqcnn.model.arrays import Flags, Floats, Integers
-from seqcnn.model.blend import LINEAR
 from seqcnn.model.documents import NO_LIMITS, Documents
-from seqcnn.model.objectives import AnyLabels, objective_for
-from seqcnn.model.parts import Parts
-from seqcnn.pipeline.blending import fit_blend
 from seqcnn.pipeline.classic.linear import fit_linear
 from seqcnn.pipeline.console import progress
+from seqcnn.pipeline.holdout import folds_of
 from seqcnn.pipeline.params import Linear
 
-_FOLDS, _ENOUGH_TO_CALIBRATE = 3, 20_000
+_FOLDS, _TOKENS_AT_ONCE, _ENOUGH_SCORES = 3, 2**20, 500_000
+_USUAL_SCALE, _CLEAN_LABELS = 2.5, 20
+"""Before the evidence: the logit of a margin of 1, and so many labels that were not swapped."""
 
 
 @dataclass(frozen=True)
 class Suspects:
+    estimate: int
+    """How many documents have a wrong label. Not all of them can be told."""
     rows: Integers
     """[suspects], the most doubtful first."""
     suggested: Flags
@@ -28,23 +36,44 @@ class Suspects:
     """[suspects]: that the labels are right as they stand."""
 
 
-def find_suspects(documents: Documents, targets: Flags, settings: Linear) -> Suspects:
-    folds = np.random.default_rng(0).permutation(len(targets)) % _FOLDS
-    scores = torch.zeros(targets.shape)
-    for fold in progress(np.unique(folds), "Checking labels"):
-        seen, unseen = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
-        parts = Parts(None, fit_linear(documents, seen, targets[seen], settings))
-        scores[unseen] = parts.score(documents, unseen, NO_LIMITS)[LINEAR]
+def find_suspects(
+    documents: Documents, targets: Flags, links: Integers, settings: Linear
+) -> Suspects:
+    """Documents with the same link, such as copies, never vouch for each other."""
+    scores, folds = np.zeros(targets.shape, np.float32), folds_of(targets, links, _FOLDS)
+    for held in progress(folds, "Checking labels"):
+        model = fit_linear(documents, np.flatnonzero(~held), targets[~held], settings)
+        batches = documents.batches(np.flatnonzero(held), NO_LIMITS, _TOKENS_AT_ONCE)
+        scores[held] = np.concatenate(list(map(model.score, batches)))
+    return weigh_labels(scores, targets)
 
-    objective = objective_for(targets)
-    some = slice(None, None, 1 + len(targets) // _ENOUGH_TO_CALIBRATE)
-    prior = objective.prior(targets)
-    blend = fit_blend({LINEAR: scores[some]}, torch.from_numpy(targets[some]), prior, objective)
-    logits = blend.logits({LINEAR: scores})
-    probabilities = objective.probabilities(logits).numpy()
-    suggested = objective.decide(logits).numpy()
-    absent = 1 - probabilities if isinstance(objective, AnyLabels) else 1
-    right = np.where(targets, probabilities, absent).min(1)
-    rows = np.argsort(right, kind="stable")
-    rows = rows[(suggested != targets).any(1)[rows]]
-    return Suspects(rows, suggested[rows], right[rows])
+
+def weigh_labels(scores: Floats, targets: Flags) -> Suspects:
+    """With several labels a text, each yes or no is a label of its own."""
+    one_class, prior = (targets.sum(1) == 1).all(), np.log(targets.sum(0) + 1)
+    rivals = targets.shape[1] - 1 if one_class else 1
+
+    def probabilities(point: Floats, rows: slice) -> Floats:
+        logits = _USUAL_SCALE * np.exp(point[1]) * scores[rows] + point[2] * (prior - prior.mean())
+        return softmax(logits, 1) if one_class else expit(logits + point[3])
+
+    def chances(point: Floats, rows: slice) -> tuple[Floats, Floats]:
+        """Of each label as it stands: by being right, and by being swapped."""
+        found, wanted, swapped = probabilities(point, rows), targets[rows], expit(point[0])
+        own = found[wanted][:, None] if one_class else np.where(wanted, found, 1 - found)
+        return (1 - swapped) * own, swapped * (1 - own) / rivals
+
+    def loss(point: Floats) -> float:
+        kept, swapped = chances(point, slice(None, None, 1 + scores.size // _ENOUGH_SCORES))
+        expected = point[1:] @ point[1:] / 2 + _CLEAN_LABELS * np.logaddexp(0, point[0])
+        return expected - np.log(kept + swapped).sum()
+
+    bounds = [(-20, -1), *[(-10, 10)] * 3]
+    best = minimize(loss, [-4, 0, 0, 0], method="L-BFGS-B", bounds=bounds).x
+    kept, swapped = chances(best, slice(None))
+    right = (kept / (kept + swapped)).prod(1)
+    found, estimate = probabilities(best, slice(None)), round((1 - right).sum())
+    suggested = found.argmax(1)[:, None] == np.arange(len(prior)) if one_class else found > 0.5
+    rows = np.argsort(right, kind="stable")[:estimate]
+    rows = rows[(right[rows] < 0.5) & (suggested != targets).any(1)[rows]]
+    return Suspects(estimate, rows, suggested[rows], right[rows])

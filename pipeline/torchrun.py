@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from seqcnn.model.cores import core_count
 from seqcnn.model.errors import InputError
 from seqcnn.pipeline.params import Runtime
 from seqcnn.pipeline.processes import start_worker
-from seqcnn.pipeline.workers import core_count
 
 _RENDEZVOUS = "SEQCNN_RENDEZVOUS"
 """The environment variable with the file through which the ranks of one machine meet."""
@@ -62,7 +62,8 @@ def process_group(runtime: Runtime) -> Iterator[None]:
     import torch
     from torch import distributed
 
-    from seqcnn.model.devices import choose_device, use_threads
+    from seqcnn.model.device_choice import choose_device
+    from seqcnn.model.devices import use_threads
 
     if not is_rank():
         use_threads(runtime.workers)
@@ -70,9 +71,9 @@ def process_group(runtime: Runtime) -> Iterator[None]:
         return
     start_worker()
     use_threads(max(1, (runtime.workers or core_count()) // int(os.environ["LOCAL_WORLD_SIZE"])))
-    on_gpu = choose_device(runtime.device).type == "cuda"
-    if on_gpu:
+    if runtime.device in ("auto", "cuda") and torch.cuda.is_available():
         torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
+    on_gpu = choose_device(runtime.device).type == "cuda"
     distributed.init_process_group(
         "cpu:gloo,cuda:nccl" if on_gpu else "gloo",
         os.environ.get(_RENDEZVOUS, "env://"),

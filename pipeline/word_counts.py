@@ -1,4 +1,8 @@
-"""A corpus's words by count. A word's id is its rank, so the common ones are the first ids."""
+"""A corpus's words by count. A word's id is its rank, so the common ones are the first ids.
+
+A word that only one document has could give that document away. Such words rank after all others,
+and no model learns them.
+"""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -11,7 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from seqcnn.model.arrays import Integers
+from seqcnn.model.arrays import Flags, Integers
 from seqcnn.model.documents import Documents
 from seqcnn.model.errors import InputError
 from seqcnn.model.vocabulary import fold
@@ -21,17 +25,21 @@ from seqcnn.model.vocabulary import fold
 class WordCounts:
     words: list[str]
     counts: Integers
+    shared: Flags
+    """Whether two documents that are not copies have the word."""
 
     def at_least(self, count: int) -> list[str]:
-        return self.words[: np.count_nonzero(self.counts >= count)]
+        """The words that occur so often, and in more than one document."""
+        return self.words[: np.count_nonzero((self.counts >= count) & self.shared)]
 
     def save(self, path: Path) -> None:
-        pq.write_table(pa.table({"word": self.words, "count": self.counts}), path)
+        columns = {"word": self.words, "count": self.counts, "shared": self.shared}
+        pq.write_table(pa.table(columns), path)
 
     @classmethod
     def open(cls, path: Path) -> Self:
-        table = pq.read_table(path)
-        return cls(table["word"].to_pylist(), table["count"].to_numpy())
+        words, counts, shared = pq.read_table(path).columns
+        return cls(words.to_pylist(), counts.to_numpy(), shared.to_numpy())
 
 
 def count_words(
@@ -53,10 +61,21 @@ def count_words(
     counts = np.zeros(len(numbers), np.int64)
     for shard in everything:
         np.add.at(counts, shard.ids, 1)
-    table = pa.table({"word": list(numbers), "count": counts})
-    order = pc.sort_indices(table, [("count", "descending"), ("word", "ascending")]).to_numpy()
+    shared = _shared(everything, len(numbers))
+    table = pa.table({"word": list(numbers), "count": counts, "shared": shared})
+    keys = [("shared", "descending"), ("count", "descending"), ("word", "ascending")]
+    order = pc.sort_indices(table, keys).to_numpy()
     ranks = order.argsort().astype(np.int32)
     for shard in everything:
         shard.ids[:] = ranks[shard.ids]
     ranked = {part: Documents.concatenate(shards) for part, shards in numbered.items()}
-    return WordCounts(table["word"].take(order).to_pylist(), counts[order]), ranked
+    return WordCounts(table["word"].take(order).to_pylist(), counts[order], shared[order]), ranked
+
+
+def _shared(shards: list[Documents], words: int) -> Flags:
+    lowest, highest = np.full(words, 2**64 - 1, np.uint64), np.zeros(words, np.uint64)
+    for shard in shards:
+        owners = shard.hashes().repeat(np.diff(shard.token_offsets))
+        np.minimum.at(lowest, shard.ids, owners)
+        np.maximum.at(highest, shard.ids, owners)
+    return lowest < highest

@@ -1,6 +1,5 @@
 """Running one function over many jobs: here, on every core, or on a Dask cluster."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
@@ -11,10 +10,6 @@ from multiprocessing import get_context
 
 from seqcnn.model.errors import InputError, is_full_disk, require
 from seqcnn.pipeline.processes import start_worker
-
-
-def core_count() -> int:
-    return os.process_cpu_count() or 1
 
 
 @dataclass(frozen=True)

@@ -1,22 +1,18 @@
-import json
 import os
 import pickle
 import shutil
 import subprocess
 import sys
-from pathlib import Path
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 from corpora import CUES, reviews
-from workspaces import ROOT, onnx_session, seqcnn_command
+from workspaces import ROOT, onnx_session, run, seqcnn_command
 
 import seqcnn
 from seqcnn.model.onnx_inputs import OnnxInputs
 
-FIXTURES = Path(__file__).parent / "fixtures"
-FORMAT_1 = FIXTURES / "format_1/sequential_cnn"
-WHEN_SAVED = json.loads((FIXTURES / "format_1.json").read_text())
 TEXTS = [
     "",
     "ok",
@@ -87,26 +83,27 @@ def test_what_is_not_a_list_of_texts_is_refused(classifier, texts):
         classifier.predict(texts)
 
 
-@pytest.mark.parametrize("kind", WHEN_SAVED["probabilities"])
-def test_a_classifier_of_format_1_predicts_as_when_it_was_saved(kind):
-    found = seqcnn.load(FIXTURES / "format_1" / kind).predict_proba(WHEN_SAVED["texts"])
-    np.testing.assert_allclose(found, WHEN_SAVED["probabilities"][kind], atol=1e-4)
+def test_threads_that_share_a_classifier_get_their_own_answers(classifier):
+    batches = [[row["text"] + f" New{n}." for row in reviews(200, n)] for n in range(16)]
+    with ThreadPoolExecutor(8) as threads:
+        found = list(threads.map(classifier.predict_proba, batches))
+    np.testing.assert_allclose(found, list(map(classifier.predict_proba, batches)), atol=1e-5)
 
 
-@pytest.mark.parametrize("name", sorted(path.name for path in FORMAT_1.glob("*")))
-def test_a_truncated_classifier_is_refused(name, tmp_path):
-    folder = shutil.copytree(FORMAT_1, tmp_path / "copy")
-    (folder / name).write_bytes((folder / name).read_bytes()[:-30])
-    with pytest.raises(seqcnn.InputError, match="damaged or incomplete"):
-        seqcnn.load(folder)
+FORKING = """
+import multiprocessing, sys, seqcnn
+classifier, texts = seqcnn.load(sys.argv[1]), ["Superb and moving. The end."] * 2000
+def label(_): return classifier.predict(texts)[0]
+label(0)
+with multiprocessing.get_context("fork").Pool(2) as pool:
+    print(*pool.map_async(label, range(2)).get(120))
+"""
 
 
-def test_a_later_format_or_another_folder_is_refused(tmp_path):
-    with pytest.raises(seqcnn.InputError, match="is not a classifier"):
-        seqcnn.load(tmp_path)
-    (tmp_path / "classifier.json").write_text('{"format": 99}')
-    with pytest.raises(seqcnn.InputError, match="Upgrade seqcnn"):
-        seqcnn.load(tmp_path)
+def test_a_child_that_is_forked_after_predicting_predicts_too(model, tmp_path):
+    threads = {"OMP_NUM_THREADS": "2", "NUMBA_NUM_THREADS": "2"}
+    output = run(tmp_path, sys.executable, "-W", "ignore", "-c", FORKING, model, **threads)
+    assert output.split() == ["good", "good"]
 
 
 @pytest.mark.parametrize("workspace", ["trained", "trained_multilabel"])
@@ -123,12 +120,15 @@ def test_the_onnx_graph_agrees(workspace, request, tmp_path):
     ("absent", "code"),
     [
         (
-            "torch sklearn dvc prefect",
+            "torch sklearn joblib dvc prefect",
             "from seqcnn.model.onnx_inputs import *; OnnxInputs(sys.argv[1])(['A b.'])",
         ),
-        ("spacy sklearn scipy pydantic rich regex seqcnn.pipeline", "import seqcnn.model.trainer"),
+        (
+            "spacy sklearn joblib scipy pydantic rich regex seqcnn.pipeline",
+            "import seqcnn.model.trainer",
+        ),
     ],
 )
-def test_the_light_parts_need_no_more_than_they_promise(absent, code):
+def test_the_light_parts_need_no_more_than_they_promise(absent, code, model):
     hide = f"import sys; sys.modules.update(dict.fromkeys({absent.split()}))"
-    subprocess.run([sys.executable, "-c", f"{hide}; {code}", FORMAT_1], check=True)
+    subprocess.run([sys.executable, "-c", f"{hide}; {code}", model], check=True)

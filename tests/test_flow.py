@@ -1,6 +1,8 @@
 """A real Prefect server, driven through Chromium and over HTTP."""
 
+import select
 import signal
+import socket
 from types import SimpleNamespace
 
 import httpx
@@ -166,9 +168,13 @@ def test_a_run_keeps_others_out_and_cancelling_it_leaves_no_process(ui, folder):
     eventually(lambda: set(processes_in(folder)) <= idle, 30)
 
 
-def test_a_flow_run_without_the_ui_redoes_nothing_of_dvc_s(folder):
+def test_a_flow_run_without_the_ui_redoes_nothing_of_dvc_s_and_passes_no_proxy(folder):
     (folder / "pause.sh").write_text("true")
     run(folder, "dvc", "repro")
-    output = run(folder, "seqcnn", "flow")
+    with socket.create_server(("127.0.0.1", 0)) as proxy:
+        address = f"http://127.0.0.1:{proxy.getsockname()[1]}"
+        proxies = dict.fromkeys(["http_proxy", "HTTP_PROXY", "all_proxy"], address)
+        output = run(folder, "seqcnn", "flow", no_proxy="other.test", NO_PROXY="", **proxies)
+        assert not select.select([proxy], [], [], 0)[0]
     assert output.count("Running stage") == 1
     assert output.splitlines()[-1].startswith("Test error")

@@ -6,7 +6,8 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pytest
-from corpora import documents_of, random_ids
+from corpora import documents_of, random_ids, reviews, write_csv
+from workspaces import run_stages, write_params
 
 from seqcnn import InputError
 from seqcnn.model.checkpoints import Checkpoints
@@ -85,7 +86,7 @@ def test_updates_and_cost_match_slow_adagrad(tmp_path):
 
 
 def learn(workers=1, **settings):
-    counts = WordCounts([f"w{n}" for n in range(WORDS)], np.full(WORDS, 9))
+    counts = WordCounts([f"w{n}" for n in range(WORDS)], np.full(WORDS, 9), np.ones(WORDS, bool))
     corpus = [documents_of(random_ids(0, 200, WORDS))]
     with TemporaryDirectory() as folder:
         where = Runtime(workers=workers), Checkpoints(Path(folder), print)
@@ -108,10 +109,14 @@ def test_a_min_count_that_gives_no_vectors_is_named():
         learn(min_count=10)
 
 
-def test_the_text_file_keeps_the_rules_of_word2vec_s_format(trained):
+def test_the_text_file_keeps_the_rules_of_word2vec_s_format(here):
     """A line of two counts, then for each word a line of fields with one space between."""
-    text = (trained / "data/vectors/glove.txt").read_bytes().decode()
-    ours = WordVectors.open(trained / "data/vectors/glove.arrow")
+    write_csv("train.csv", [row | {"text": row["text"] + " En EE. UU. sí"} for row in reviews(60)])
+    write_params("corpus.language=es")
+    run_stages(last="glove")
+    text = (here / "data/vectors/glove.txt").read_bytes().decode()
+    ours = WordVectors.open(here / "data/vectors/glove.arrow")
+    assert "ee._uu." in ours.words
     header, *lines = (line.split(" ") for line in text.removesuffix("\n").split("\n"))
     assert tuple(map(int, header)) == ours.vectors.shape
     assert [word for word, *_ in lines] == ours.words

@@ -5,13 +5,16 @@ import io
 import json
 import random
 import tarfile
+import zipfile
 from compression import gzip, zstd
+from contextlib import suppress
 from pathlib import Path
 
 import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from fuzzing import damaged
 
 from seqcnn import InputError
 from seqcnn.pipeline import records
@@ -51,7 +54,7 @@ def objects(rows):
 
 def parquet(table):
     file = io.BytesIO()
-    pq.write_table(table, file)
+    pq.write_table(table, file, write_page_checksum=True)
     return file.getvalue()
 
 
@@ -157,6 +160,36 @@ def test_random_rows_come_back_from_any_dialect(seed):
 def test_random_rows_come_back_from_any_format(kind, seed):
     rows = random_rows(random.Random(seed))
     assert rows_of(FORMATS[kind](rows)) == rows
+
+
+def with_a_damaged_part(book, rng):
+    file = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(book)) as whole, zipfile.ZipFile(file, "w") as copy:
+        chosen = rng.choice(whole.namelist())
+        for name in whole.namelist():
+            copy.writestr(
+                name, damaged(whole.read(name), rng) if name == chosen else whole.read(name)
+            )
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("kind", FORMATS)
+def test_random_damage_is_refused_or_accounted_for_and_a_checksum_lets_none_by(kind, seed):
+    rng = random.Random(seed)
+    content = FORMATS[kind](random_rows(rng))
+    if isinstance(content, str):
+        content = content.encode(rng.choice(["utf-8", "utf-16", "cp1252"]))
+    whole = rows_of(content, quoting="standard")
+    checked = {zstd.CompressionParameter.checksum_flag: True}
+    for packed in (gzip.compress(content, mtime=0), zstd.compress(content, options=checked)):
+        with suppress(InputError):
+            assert rows_of(damaged(packed, rng), quoting="standard") == whole
+    for _ in range(5):
+        with suppress(InputError):
+            assert rows_of(damaged(content, rng)) == whole or kind not in ("xlsx", "parquet")
+        with suppress(InputError):
+            read(with_a_damaged_part(content, rng) if kind == "xlsx" else damaged(content, rng))
 
 
 @pytest.mark.parametrize(

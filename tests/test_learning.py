@@ -1,6 +1,5 @@
 """The stages together, in this process."""
 
-import csv
 import json
 import shutil
 from pathlib import Path
@@ -110,20 +109,21 @@ def test_own_dev_and_test_files_two_channels_and_self_training():
 
 
 @pytest.mark.usefixtures("here")
-def test_flipped_labels_top_the_suspects_and_formulas_stay_text():
-    rows = reviews(400)
-    for row in rows:
-        row["text"] = "=1+1 " + row["text"]
-    for row in rows[:10]:
-        row["label"] = "odd" if row["label"] != "odd" else "bad"
-    write_csv("train.csv", rows)
-    write_csv("test.csv", reviews(9, 1))
-    write_params("corpus.files.test=test.csv")
-    run_stages(last="audit")
-    with Path("output/suspect_labels.csv").open(encoding="utf-8-sig") as file:
-        top = list(csv.DictReader(file))[:10]
-    assert {row["id"] for row in top} == {row["id"] for row in rows[:10]}
-    assert all(row["text"].startswith("'=1+1") for row in top)
+def test_each_test_file_and_the_texts_that_train_lacks_get_a_figure(capsys):
+    train, easy = reviews(200), reviews(40, 1)
+    write_csv("train.csv", train)
+    write_csv("easy.csv", easy + train[:10])
+    write_csv("hard.csv", [row | {"label": "odd"} for row in reviews(50, 2)])
+    write_params("model.kind=linear", "corpus.files.test=easy.csv", "corpus.files.test_b=hard.csv")
+    run_stages()
+
+    whole, slices, interval = (metrics()[key] for key in ("test", "slices", "error_interval"))
+    sizes = {name: own["documents"] for name, own in slices.items()}
+    assert sizes == {"test": 50, "test_b": 50, "not_in_train": 90}
+    assert slices["test"]["error"] < whole["error"] < slices["not_in_train"]["error"]
+    assert slices["test_b"]["error"] > 0.5
+    assert interval["low"] < whole["error"] < interval["high"]
+    assert "95% interval {low:.2%} to {high:.2%}".format(**interval) in capsys.readouterr().err
 
 
 @pytest.mark.usefixtures("here")
@@ -173,3 +173,13 @@ def test_scores_match_scikit_learn():
     assert found["error"] == pytest.approx(1 - f1_score(true, given, average="micro"))
     assert found["macro_f1"] == pytest.approx(f1_score(true, given, average="macro"))
     assert found["ece"] == pytest.approx(0.1, abs=0.01)
+
+
+@pytest.mark.parametrize("multilabel", [False, True])
+@pytest.mark.parametrize("seed", range(4))
+def test_an_interval_holds_its_estimate_when_classes_have_a_document_each(seed, multilabel):
+    rng, true = np.random.default_rng(seed), np.eye(300, dtype=bool)
+    given = true[np.where(rng.random(300) < 0.6, np.arange(300), rng.integers(300, size=300))]
+    found = Decisions(given.astype(float), given, multilabel, true, np.zeros(300, int))
+    for name, estimate in ("error", found.error()), ("macro_f1", found.macro_f1()):
+        assert found.intervals[name][0] < estimate < found.intervals[name][1]

@@ -8,7 +8,7 @@ from scipy.sparse import random_array
 from torch.nn import functional
 
 from seqcnn.model.documents import NO_LIMITS, Batch, Documents, Limits
-from seqcnn.model.networks import convolution, recurrence
+from seqcnn.model.networks import convolution, recurrence, sequential
 from seqcnn.model.networks.channels import Channel
 from seqcnn.model.networks.sequential import SequentialCNN
 from seqcnn.model.networks.sparse_product import sparse_product
@@ -17,7 +17,7 @@ from seqcnn.model.settings import NetworkSettings
 WORDS = 20
 
 
-def network_for(seed):
+def network_for(seed, **extras):
     torch.manual_seed(seed)
     settings = NetworkSettings(
         ngrams=[(1, 2, 3), (2, 7), (4,)][seed % 3],
@@ -26,6 +26,7 @@ def network_for(seed):
         bidirectional=seed % 4 != 3,
         mean_state=seed % 2 == 0,
         document_max=seed % 3 != 1,
+        **extras,
     )
     # The first channel is wider than one block of the sparse product.
     channels = [Channel(torch.randn(WORDS, dim), np.arange(WORDS)) for dim in (70, 3)]
@@ -105,6 +106,24 @@ def test_the_accelerator_matches_the_padded_network(seed):
 @pytest.mark.usefixtures("path")
 def test_a_batch_of_empty_documents_has_finite_logits():
     assert network_for(0).score(documents_of([[], []]), np.arange(2), NO_LIMITS).isfinite().all()
+
+
+@pytest.mark.parametrize("extras", [{}, {"gru_layers": 3}, {"gru_layers": 2, "memory_hops": 2}])
+@pytest.mark.parametrize("seed", range(4))
+def test_a_document_that_is_read_in_pieces_scores_as_it_does_whole(seed, extras, monkeypatch):
+    network = network_for(seed, **extras)
+    long = documents_of([[sentence for own in random_ids(seed, 12) for sentence in own]])
+    whole = network.score(long, np.arange(1), NO_LIMITS)
+    monkeypatch.setattr(sequential, "_SENTENCES_AT_ONCE", 1 + 3 * seed)
+    torch.testing.assert_close(network.score(long, np.arange(1), NO_LIMITS), whole)
+
+
+def test_a_sentence_of_many_blocks_of_windows_is_pooled_whole():
+    network, rng = network_for(1), np.random.default_rng(0)
+    nested = [[[0] * length + rng.integers(WORDS, size=9).tolist()] for length in range(245, 265)]
+    table = torch.cat([channel.table for channel in network.channels], 1)
+    found = network.score(documents_of(nested), np.arange(20), NO_LIMITS)
+    torch.testing.assert_close(found, padded_logits(network, table, nested), atol=2e-5, rtol=1e-4)
 
 
 @pytest.mark.parametrize("seed", range(5))

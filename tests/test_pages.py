@@ -1,6 +1,7 @@
 """The server, its page and the report, over HTTP and in Chromium."""
 
 import random
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import httpx
@@ -40,6 +41,16 @@ def test_the_server_agrees_with_the_library(client, classifier):
     for row, expected in zip(found, classifier.predict_proba(texts), strict=True):
         assert list(row["probabilities"].values()) == pytest.approx(expected, abs=1e-4)
     assert set(client.get("/openapi.json").json()["paths"]) == {"/predict", "/explain", "/health"}
+
+
+def test_a_small_request_is_answered_while_a_large_one_runs(client):
+    with ThreadPoolExecutor(1) as thread:
+        large = thread.submit(client.post, "/predict", json={"texts": ["A. b! " * 800_000]})
+        answered = 0
+        while not large.done():
+            answered += client.post("/predict", json={"texts": ["Dull."]}).is_success
+    assert large.result().is_success
+    assert answered > 20  # In one queue, only those that came before the large one had arrived.
 
 
 def test_half_an_emoji_is_answered(client):

@@ -1,11 +1,14 @@
 import csv
 import io
+import json
+import shutil
+import signal
 from pathlib import Path
 
 import openpyxl
 import pytest
 from corpora import reviews, write_csv
-from workspaces import seqcnn_command
+from workspaces import contents, eventually, seqcnn_command, start
 
 from seqcnn.pipeline import records
 from seqcnn.pipeline.readers import read_tables
@@ -48,10 +51,64 @@ def test_the_extension_picks_the_format_and_columns_come_along(predict, name):
         "1",
         "good",
         "x",
-        "=1+1",
+        "'=1+1" if name.endswith("sv") else "=1+1",
     ]
     if name == "OUT.XLSX":
         assert "f" not in {cell.data_type for cell in openpyxl.load_workbook(name).active[2]}
+
+
+@pytest.mark.parametrize("cell", ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\t=1+1", "＝1+1"])
+def test_what_a_spreadsheet_would_run_stays_text_and_numbers_stay_numbers(predict, cell):
+    write_csv("new.csv", [{"id": own, "text": "Fine", "=B1": own} for own in (cell, "-5", "+1e3")])
+    found = predict("new.csv", "--keep", "=B1")
+    assert [row["id"] for row in found] == [f"'{cell}", "-5", "+1e3"]
+    assert [row["'=B1"] for row in found] == [row["id"] for row in found]
+
+
+def test_a_workbook_holds_a_text_whole_or_is_not_written(model, predict, capsys):
+    texts = ["a\uffffb", "_x0041_", "bell\x07 and\r\nline", "x" * 32_767]
+    Path("new.jsonl").write_text("\n".join(json.dumps({"text": text}) for text in texts))
+    predict("new.jsonl", "--keep", "text", "-o", "out.xlsx")
+    table = next(read_tables(Path("out.xlsx"), Request(text_columns=("id",))))
+    assert [row["text"] for _, row in table.rows] == texts
+
+    write_csv("long.csv", [{"text": "Fine"}, {"text": "x" * 50_000}])
+    assert seqcnn_command("predict", model, "long.csv", "--keep-all", "-o", "long.xlsx") == 1
+    assert '"text" of row 3 is longer than' in capsys.readouterr().err
+    assert not Path("long.xlsx").exists()
+
+
+@pytest.mark.parametrize("output", ["d/jan.csv", "link.csv", "hard.csv", "m/words.json"])
+@pytest.mark.parametrize("command", [["predict", "m", "d"], ["similar", "m", "d", "Fine"]])
+def test_no_input_is_overwritten_under_any_name(model, capsys, command, output):
+    shutil.copytree(model, "m")
+    Path("d").mkdir()
+    write_csv("d/jan.csv", reviews(3))
+    Path("link.csv").symlink_to("d/jan.csv")
+    Path("hard.csv").hardlink_to("d/jan.csv")
+    before = contents(".")
+    assert seqcnn_command(*command, "-o", output) == 1
+    assert seqcnn_command("export", "m", "-o", "m/network.safetensors") == 1
+    assert capsys.readouterr().err.count("would overwrite the input") == 2
+    assert contents(".") == before
+
+
+def test_an_output_keeps_its_mode(predict):
+    write_csv("new.csv", reviews(3))
+    Path("out.csv").touch(0o600)
+    predict("new.csv", "-o", "out.csv")
+    assert Path("out.csv").stat().st_mode & 0o777 == 0o600
+    assert len(Path("out.csv").read_text().splitlines()) == 4
+
+
+def test_a_command_that_is_told_to_end_leaves_nothing_behind(model, here):
+    write_csv("new.csv", reviews(300) * 200)
+    process = start(here, "seqcnn", "predict", model, "new.csv", "-o", "out.xlsx")
+    eventually(lambda: list(here.glob(".partial-*/*")) or process.poll(), pause=0.01)
+    process.terminate()
+    assert "Traceback" not in process.communicate(timeout=60)[0]
+    assert process.returncode == 128 + signal.SIGTERM
+    assert [path.name for path in here.iterdir()] == ["new.csv"]
 
 
 def test_standard_input_and_several_labels(predict, trained_multilabel, monkeypatch):

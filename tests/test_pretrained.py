@@ -46,7 +46,7 @@ def test_a_spacy_model_gives_its_vectors(tmp_path):
 
 def test_each_channel_has_its_own_coverage(tmp_path):
     (tmp_path / "v").write_text(LINES)
-    counts = WordCounts(["the", "film", "twice", "once"], np.array([10, 7, 2, 1]))
+    counts = WordCounts(["the", "film", "twice", "once"], np.array([10, 7, 2, 1]), np.arange(4) < 3)
     glove = WordVectors(["the", "film"], np.eye(2, dtype=np.float32))
     channels = {"own": Channel(), "other": Channel(source=str(tmp_path / "v"), whiten=None)}
     lexicon = Lexicon.build(counts, {"glove": glove}, channels, lowercase=True)
@@ -61,7 +61,7 @@ def test_each_channel_has_its_own_coverage(tmp_path):
 def test_whitening_evens_out_the_spread():
     vectors = (np.random.default_rng(0).normal(size=(500, 3)) * [9, 3, 1] + 5).astype(np.float32)
     glove = WordVectors([f"w{n}" for n in range(500)], vectors)
-    counts = WordCounts(glove.words, np.full(500, 5))
+    counts = WordCounts(glove.words, np.full(500, 5), np.ones(500, bool))
     lexicon = Lexicon.build(counts, {"glove": glove}, {"own": Channel(whiten=1.0)}, True)
     table, _ = lexicon.channels["own"]
     covariance = np.cov(table[1:].T)

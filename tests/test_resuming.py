@@ -108,7 +108,7 @@ def damage_the_checkpoint():
 def test_a_checkpoint_serves_only_the_same_work(change, monkeypatch, capsys):
     edit_params(Path(), "train.min_epoch_steps=1", "train.refit=false")
     with monkeypatch.context() as patch:
-        patch.setattr("seqcnn.model.storage.save", lambda *_: 1 / 0)
+        patch.setattr("seqcnn.model.storage.write", lambda *_: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             run_stages("train", "train")
     {

@@ -10,7 +10,7 @@ import spacy
 from seqcnn import InputError
 from seqcnn.model import tokenizer
 from seqcnn.model.chunk_rules import MAX_RUN, ChunkRules
-from seqcnn.model.normalize import locate, paragraphs
+from seqcnn.model.normalize import paragraphs
 from seqcnn.model.segmenter import Segmenter
 from seqcnn.pipeline.scripts import check_language
 from seqcnn.pipeline.workers import Workers
@@ -107,7 +107,7 @@ def test_an_endless_stream_of_new_words_leaves_nothing_behind(monkeypatch):
 def test_tokens_are_found_in_the_original_text(english, seed):
     for text in random_texts(seed, 50):
         tokens = english([text]).flatten().flatten().to_pylist()
-        for token, (start, end) in zip(tokens, locate(text, tokens), strict=True):
+        for token, (start, end) in zip(tokens, english.masker.locate(text, tokens), strict=True):
             assert unicodedata.normalize("NFC", text[start:end].replace("&amp;", "&")) == token
 
 

@@ -68,6 +68,30 @@ def test_test_texts_leave_the_unlabelled_pool_and_overlap_is_reported():
     )
 
 
+def test_overlap_is_noticed_whatever_the_case_spaces_and_tags():
+    def retyped(rows):
+        return [r | {"text": f"<p>{r['text'].upper().replace(' ', '  ')}</p>"} for r in rows]
+
+    train, dev, test, pool = reviews(60), reviews(20, 1), reviews(20, 2), reviews(5, 3)
+    found = split(
+        train=train,
+        dev=dev + retyped(test[:2] + train[:3]),
+        test=test + retyped(train[:4]),
+        unlabeled=pool + retyped(dev[:6]),
+    )
+    assert (texts("dev"), texts("unlabeled")) == tuple([r["text"] for r in x] for x in (dev, pool))
+    assert "in train too, which flatters: 4" in Path("data/account.txt").read_text()
+    assert len(found["train"]) == 60
+
+
+def test_with_one_file_as_dev_and_test_dev_comes_from_train():
+    test = [row | {"id": f"t{row['id']}"} for row in reviews(20, 1)]
+    found = split(train=reviews(60), dev=test, test=test)
+    assert found["dev"]
+    assert not found["dev"].keys() & found["test"].keys()
+    assert "dev file that test has too, left out: 20" in Path("data/account.txt").read_text()
+
+
 def test_several_files_join_and_share_their_spelling_of_labels():
     upper = [
         row | {"label": row["label"].upper() + " ", "id": f"x{row['id']}"} for row in reviews(20, 1)

@@ -23,6 +23,7 @@ STAGES = [
 SMALL = [
     *("glove.dim=16", "glove.epochs=2", "model.feature_maps=12", "model.gru_size=8"),
     *("train.epochs=2", "train.min_epoch_steps=60", "train.learning_rate=0.01"),
+    "train.min_dev=0",
 ]
 
 

@@ -42,7 +42,9 @@ class Topics:
     def _allocation(self) -> Any:
         from sklearn.decomposition import LatentDirichletAllocation  # Slow to import.
 
-        lda = LatentDirichletAllocation(len(self.components))
+        lda = LatentDirichletAllocation(
+            len(self.components), max_doc_update_iter=100, mean_change_tol=1e-3
+        )
         lda.components_, lda.exp_dirichlet_component_ = self.components, self.word_weights
         lda.doc_topic_prior_ = 1 / len(self.components)
         return lda

@@ -40,8 +40,13 @@ class _Odds(NamedTuple):
 class ParagraphVectors:
     words: Integers
     counts: Integers
+    """[words]: by these the common words are thinned."""
+    noise_counts: Integers
+    """[words]: by these the noise is drawn."""
     weights: Floats
-    """[words, dim], the commonest word first: those by which a vector predicts its words."""
+    """[words, dim]: those by which a document's vector predicts its words."""
+    rates: Floats
+    """Of the passes in which a new document's vector is inferred."""
 
     @classmethod
     def learn(
@@ -53,7 +58,8 @@ class ParagraphVectors:
         progress: Callable[[Sequence[int], str], Iterable[int]],
     ) -> Self:
         """On one thread, because with more no two runs agree."""
-        model = cls(words, np.bincount(corpus.ids)[words], np.zeros((len(words), dim), np.float32))
+        counts, weights = np.bincount(corpus.ids)[words], np.zeros((len(words), dim), np.float32)
+        model = cls(words, counts, counts, weights, _INFERENCE_RATES)
         random, size = np.random.default_rng(0), len(corpus)
         vectors = (2 * random.random((size, dim), np.float32) - 1) / dim
         rates = np.linspace(_HIGHEST_RATE, _LOWEST_RATE, epochs * size, dtype=np.float32)
@@ -66,10 +72,10 @@ class ParagraphVectors:
 
     def __call__(self, documents: Documents) -> Floats:
         """[documents, dim]. Every document gets the same random numbers, whatever its batch."""
-        size, passes = len(documents), len(_INFERENCE_RATES)
+        size, passes = len(documents), len(self.rates)
         vectors = np.zeros((size, self.weights.shape[1]), np.float32)
         seeds = np.random.RandomState(0).randint(2**24, size=(passes, 2)) @ [2**24, 1]
-        order, rates = np.arange(size).repeat(passes), np.tile(_INFERENCE_RATES, size)
+        order, rates = np.arange(size).repeat(passes), np.tile(self.rates, size)
         texts, visits = (
             (documents.ids, documents.token_offsets),
             (order, np.tile(seeds, size), rates),
@@ -79,14 +85,11 @@ class ParagraphVectors:
 
     @cached_property
     def _odds(self) -> _Odds:
-        order = np.argsort(self.counts, kind="stable")[::-1]
-        counts, rows = self.counts[order], np.full(self.words.max(initial=0) + 2, -1)
-        rows[self.words[order]] = np.arange(len(order))
+        counts, rows = self.counts, np.full(self.words.max(initial=0) + 2, -1)
+        rows[self.words] = np.arange(len(self.words))
         common = _COMMON_SHARE * counts.sum()
         keep = ((np.sqrt(counts / common) + 1) * (common / counts)).clip(max=1) * (2**32 - 1)
-        # gensim takes a row's number for a word's id, if a word has that id.
-        places = np.arange(len(order))
-        running = np.cumsum(counts[np.where(rows[places] < 0, places, rows[places])] ** 0.75)
+        running = np.cumsum(self.noise_counts**0.75)
         noise = np.round(running / running[-1:] * (2**31 - 1))
         logits = np.linspace(-_LARGEST_LOGIT, _LARGEST_LOGIT, 1000, endpoint=False)
         sigmoid = (1 / (1 + np.exp(-logits))).astype(np.float32)

@@ -18,7 +18,9 @@ from seqcnn.model.networks.convolution import PackedConvolution
 from seqcnn.model.networks.dropout import Dropout
 from seqcnn.model.networks.layers import gather, pool
 from seqcnn.model.networks.recurrence import Recurrence
-from seqcnn.model.settings import TRANSFORMER_HEADS, NetworkSettings
+from seqcnn.model.settings import NetworkSettings
+
+_TRANSFORMER_HEADS = 2
 
 
 class Baseline(Network):
@@ -104,7 +106,7 @@ class Transformer(Baseline):
         self.positions = nn.Parameter(torch.randn(self.padded_tokens, size) * 0.02)
         self.layers = nn.ModuleList(
             nn.TransformerEncoderLayer(
-                size, TRANSFORMER_HEADS, 2 * size, dropout=0, batch_first=True, norm_first=True
+                size, _TRANSFORMER_HEADS, 2 * size, dropout=0, batch_first=True, norm_first=True
             )
             for _ in range(self.settings.transformer_layers)
         )

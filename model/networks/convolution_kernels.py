@@ -14,6 +14,8 @@ type SparseRows = tuple[Integers, Integers, Floats]
 """A matrix in compressed rows: offsets, columns and values."""
 _PARTS = 4
 """The most threads that transpose one. More would share too many cache lines."""
+_WINDOWS = 256
+"""The most that are summed at once, however long the sentence."""
 
 
 def _as_float(value: Any) -> Any:
@@ -45,25 +47,29 @@ def pool_windows(
     winners = np.empty(pooled.shape, np.int32)
     for sentence in prange(sentences):
         first, end = sentence_offsets[sentence], sentence_offsets[sentence + 1]
-        windows = np.empty((end - first, maps), np.float32)
+        windows = np.empty((min(end - first, _WINDOWS), maps), np.float32)
         first_tap = 0
         for group, width in enumerate(ngrams):
-            count = max(1, end - first - width + 1)
-            windows[:count] = 0
-            for token in range(end - first):
-                slot, soon = slots[first + token], slots[min(first + token + 3, len(slots) - 1)]
-                for i in range(0, width * maps, CACHE_LINE // projected.itemsize):
-                    prefetch(projected, (soon, first_tap, i))
-                for tap in range(max(0, token - count + 1), min(width, token + 1)):
-                    for i in range(maps):
-                        windows[token - tap, i] += _as_float(projected[slot, first_tap + tap, i])
             best, winner = pooled[sentence, group], winners[sentence, group]
-            for i in range(maps):
-                best[i], winner[i] = windows[0, i], first
-            for start in range(1, count):
-                for i in range(maps):
-                    if windows[start, i] > best[i]:
-                        best[i], winner[i] = windows[start, i], first + start
+            stop = max(first + 1, end - width + 1)
+            for start in range(first, stop, _WINDOWS):
+                count = min(stop - start, _WINDOWS)
+                windows[:count] = 0
+                for token in range(min(count + width - 1, end - start)):
+                    slot, soon = slots[start + token], slots[min(start + token + 3, len(slots) - 1)]
+                    for i in range(0, width * maps, CACHE_LINE // projected.itemsize):
+                        prefetch(projected, (soon, first_tap, i))
+                    for tap in range(max(0, token - count + 1), min(width, token + 1)):
+                        own = first_tap + tap
+                        for i in range(maps):
+                            windows[token - tap, i] += _as_float(projected[slot, own, i])
+                if start == first:
+                    for i in range(maps):
+                        best[i], winner[i] = windows[0, i], first
+                for window in range(count):
+                    for i in range(maps):
+                        if windows[window, i] > best[i]:
+                            best[i], winner[i] = windows[window, i], start + window
             first_tap += width
     return pooled, winners
 

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import PackedSequence
 
-from seqcnn.model.arrays import Integers, pad_rows, positions_in_rows, rows_of_values
+from seqcnn.model.arrays import Floats, Integers, pad_rows, positions_in_rows, rows_of_values
 from seqcnn.model.devices import project
 from seqcnn.model.networks import recurrence_kernels as kernels
 from seqcnn.model.networks.layers import gather, pool
@@ -87,19 +87,29 @@ def states_with_kernels(
     gru: nn.RNNBase, steps: Tensor, offsets: Integers, precision: torch.dtype
 ) -> Tensor:
     """The same for a GRU on a CPU, where torch spends its time on calling small operations."""
+    start = np.zeros((1 + gru.bidirectional, gru.hidden_size), np.float32)
     for layer in layers_of(gru):
-        input_weights, weights, input_bias, bias = map(torch.stack, zip(*layer, strict=True))
-        inputs = project(steps, input_weights.flatten(0, 1), precision).float()
-        inputs = inputs.unflatten(1, input_bias.shape) + input_bias
-        steps = _KernelGRU.apply(inputs, weights, bias, offsets).flatten(1)
+        steps = gru_layer(layer, steps, offsets, start, precision)
     return steps
+
+
+def gru_layer(
+    layer: list[Any], steps: Tensor, offsets: Integers, start: Floats, precision: torch.dtype
+) -> Tensor:
+    """[steps, features] -> [steps, directions * size], from a [directions, size] state."""
+    input_weights, weights, input_bias, bias = map(torch.stack, zip(*layer, strict=True))
+    inputs = project(steps, input_weights.flatten(0, 1), precision).float()
+    inputs = inputs.unflatten(1, input_bias.shape) + input_bias
+    return _KernelGRU.apply(inputs, weights, bias, offsets, start).flatten(1)
 
 
 class _KernelGRU(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, inputs: Tensor, weights: Tensor, bias: Tensor, offsets: Any) -> Tensor:
+    def forward(
+        ctx: Any, inputs: Tensor, weights: Tensor, bias: Tensor, offsets: Any, start: Any
+    ) -> Tensor:
         arrays = (tensor.contiguous().numpy() for tensor in (inputs, weights.mT, bias))
-        states, ctx.previous, ctx.gates = kernels.run_gru(*arrays, offsets)
+        states, ctx.previous, ctx.gates = kernels.run_gru(*arrays, offsets, start)
         ctx.offsets = offsets
         ctx.save_for_backward(weights)
         return torch.from_numpy(states)
@@ -110,4 +120,4 @@ class _KernelGRU(torch.autograd.Function):
         results = kernels.unwind_gru(*arrays, ctx.previous, ctx.gates, ctx.offsets)
         to_inputs, to_recurrent = map(torch.from_numpy, results)
         to_weights = torch.einsum("sdg,sdh->dgh", to_recurrent, torch.from_numpy(ctx.previous))
-        return to_inputs, to_weights, to_recurrent.sum(0), None
+        return to_inputs, to_weights, to_recurrent.sum(0), None, None

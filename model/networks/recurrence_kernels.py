@@ -43,12 +43,13 @@ def _add_product(total: Floats, vector: Floats, matrix: Floats) -> None:
 
 @_parallel
 def run_gru(
-    inputs: Floats, weights: Floats, bias: Floats, offsets: Integers
+    inputs: Floats, weights: Floats, bias: Floats, offsets: Integers, start: Floats
 ) -> tuple[Floats, Floats, Floats]:
     """The states, and what the backward pass needs: the states before them, and the gates.
 
     `inputs` is [steps, directions, 3 * size], and `weights` [directions, size, 3 * size]. The gates
-    are the reset and update gates, the new gate's recurrent term, and the new gate.
+    are the reset and update gates, the new gate's recurrent term, and the new gate. Every
+    document starts from the [directions, size] state `start`.
     """
     steps, (directions, size, _) = len(inputs), weights.shape
     states = np.empty((steps, directions, size), np.float32)
@@ -57,7 +58,7 @@ def run_gru(
     for document in prange(len(offsets) - 1):
         first, end = offsets[document], offsets[document + 1]
         for direction in range(directions):
-            state = np.zeros(size, np.float32)
+            state = start[direction].copy()
             for step in range(end - first):
                 at = (end - 1 - step if direction else first + step), direction
                 given, own, before, after = inputs[at], gates[at], previous[at], states[at]

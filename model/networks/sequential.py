@@ -13,12 +13,15 @@ from seqcnn.model.networks.channels import Channel
 from seqcnn.model.networks.convolution import PackedConvolution
 from seqcnn.model.networks.dropout import Dropout
 from seqcnn.model.networks.layers import Maxout, pool
+from seqcnn.model.networks.pieces import read_in_pieces
 from seqcnn.model.networks.projections import KeptProjections
 from seqcnn.model.networks.recurrence import Recurrence
 from seqcnn.model.settings import NetworkSettings
 
 _TOKENS_WORTH_KEEPING = 2**13
 """A smaller batch keeps no projections, so that a server of single texts does not grow."""
+_SENTENCES_AT_ONCE = 2**13
+"""A document with more is scored in pieces, since a sentence takes about 10 kB."""
 
 
 class SequentialCNN(Network):
@@ -60,9 +63,27 @@ class SequentialCNN(Network):
         self._kept = KeptProjections(has_vector, self.convolution.filters.shape[:2].numel())
 
     def _summarise_documents(self, documents: Documents, precision: torch.dtype) -> Tensor:
-        if not self._kept or len(documents.ids) < _TOKENS_WORTH_KEEPING:
-            return super()._summarise_documents(documents, precision)
+        count = len(documents.sentence_offsets) - 1
+        if len(documents) > 1 or count <= _SENTENCES_AT_ONCE or self.device.type != "cpu":
+            sentences = self._pool_sentences(documents, precision)
+            return self.read_sentences(sentences, documents.document_offsets, precision)
+
+        best = torch.zeros_like(self.convolution.bias)
+
+        def piece(number: int) -> Tensor:
+            part = documents.part(number * _SENTENCES_AT_ONCE, (number + 1) * _SENTENCES_AT_ONCE)
+            sentences = self._pool_sentences(part, precision)
+            best.clamp_(min=sentences.amax(0))
+            return sentences
+
+        summary = read_in_pieces(self.recurrence, piece, -(-count // _SENTENCES_AT_ONCE), precision)
+        return (torch.cat([summary, best]) if self.settings.document_max else summary)[None]
+
+    def _pool_sentences(self, documents: Documents, precision: torch.dtype) -> Tensor:
+        """[sentences, features]"""
         layer = self.convolution
+        if not self._kept or len(documents.ids) < _TOKENS_WORTH_KEEPING:
+            batch = Batch.of(documents)
+            return layer(self.look_up(batch.words), batch, precision)
         table, slots = self._kept(documents.ids, lambda words: layer.project(self.look_up(words)))
-        sentences = layer.pool(table, slots, documents.sentence_offsets)
-        return self.read_sentences(sentences, documents.document_offsets, precision)
+        return layer.pool(table, slots, documents.sentence_offsets)

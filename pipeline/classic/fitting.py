@@ -8,13 +8,13 @@ from seqcnn.model.arrays import Flags, Floats, Integers
 from seqcnn.model.classic import FeatureModel
 from seqcnn.model.classic.features import Topics
 from seqcnn.model.classic.paragraph_vectors import ParagraphVectors
+from seqcnn.model.cores import core_count
 from seqcnn.model.documents import Documents
 from seqcnn.model.linear import LinearModel
 from seqcnn.model.vocabulary import Vocabulary
 from seqcnn.pipeline.classic import features, heads
 from seqcnn.pipeline.classic.linear import METHODS, fit_linear, sample_rows
 from seqcnn.pipeline.params import Params
-from seqcnn.pipeline.workers import core_count
 
 
 class ClassicFitter:

@@ -21,6 +21,7 @@ def publish_results() -> str:
         f"| test, {part.replace('_', ' ')} | | {scores['error']:.2%} | | |"
         for part, scores in metrics["parts"].items()
     ]
+    table += [row.format(name, **scores) for name, scores in metrics["slices"].items()]
     create_markdown_artifact("\n".join(table), "metrics", "Metrics")
 
     svg = b64encode(charts.lengths(paths.HISTOGRAMS, padding).encode()).decode()
@@ -30,4 +31,5 @@ def publish_results() -> str:
     # Indented, as code, so that no label or path is taken for Markdown.
     account = indent(paths.ACCOUNT.read_text("utf-8"), "    ")
     create_markdown_artifact(account, "row-account", "Rows read, kept and dropped")
-    return f"Test error {metrics['test']['error']:.2%}. The report is {paths.REPORT}."
+    interval = "95% interval {low:.2%} to {high:.2%}".format(**metrics["error_interval"])
+    return f"Test error {metrics['test']['error']:.2%} ({interval}). The report is {paths.REPORT}."

@@ -15,7 +15,7 @@ from seqcnn.pipeline import params_file
 from seqcnn.pipeline.commands import PYTHON
 from seqcnn.pipeline.console import say
 from seqcnn.pipeline.flow.dvc_stages import process_group
-from seqcnn.pipeline.ports import LOOPBACK, listen
+from seqcnn.pipeline.ports import LOOPBACK, keep_loopback_from_proxies, listen
 
 HOME = Path(".prefect")
 _SECONDS_TO_START = 300
@@ -69,6 +69,7 @@ def serve_ui(port: int) -> None:
 def _prepare() -> None:
     params_file.read_tree()
     os.environ.update(_NO_REPORTING)
+    keep_loopback_from_proxies()
     for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(ending, signal.default_int_handler)
 
@@ -92,8 +93,7 @@ def _server(port: int, *, with_ui: bool) -> Iterator[str]:
     ):
         listener.close()
         try:  # The socket holds this request until the server is up, or resets it.
-            direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-            direct.open(f"{url}/api/health", timeout=_SECONDS_TO_START).close()
+            urllib.request.urlopen(f"{url}/api/health", timeout=_SECONDS_TO_START).close()
         except OSError as error:
             raise InputError(
                 f"Prefect's server did not start. Its messages are in {log}."
@@ -103,7 +103,6 @@ def _server(port: int, *, with_ui: bool) -> Iterator[str]:
 
 def _settings(url: str, with_ui: bool) -> dict[str, str]:
     return {
-        "NO_PROXY": ",".join(filter(None, [os.environ.get("NO_PROXY"), LOOPBACK])),
         "PREFECT_HOME": str(HOME.resolve()),
         "PREFECT_API_URL": f"{url}/api",
         "PREFECT_API_AUTH_STRING": _password(),

@@ -3,6 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from seqcnn.model.checkpoints import Checkpoints
+from seqcnn.model.cores import core_count
 from seqcnn.model.documents import Documents
 from seqcnn.model.errors import InputError
 from seqcnn.pipeline.console import progress, say
@@ -11,7 +12,7 @@ from seqcnn.pipeline.glove.training import GloveModel
 from seqcnn.pipeline.params import Glove, Runtime
 from seqcnn.pipeline.word_counts import WordCounts
 from seqcnn.pipeline.word_vectors import WordVectors
-from seqcnn.pipeline.workers import Workers, core_count
+from seqcnn.pipeline.workers import Workers
 
 
 def learn_vectors(
@@ -25,7 +26,7 @@ def learn_vectors(
     words = counts.at_least(settings.min_count)[: settings.max_words]
     if len(words) < 2:
         raise InputError(
-            f"Fewer than two words occur {settings.min_count} times in the corpus. "
+            f"Fewer than two words occur {settings.min_count} times, in two texts or more. "
             "Add documents, or lower glove.min_count in params.yaml."
         )
     workers = Workers(runtime.workers or core_count(), runtime.scheduler, threads=True)

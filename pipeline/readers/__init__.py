@@ -1,48 +1,36 @@
 """The one reader of users' files, for training and predicting. Content tells the format."""
 
 import re
-import tarfile
-import zipfile
-import zlib
 from collections.abc import Iterator
-from compression.gzip import BadGzipFile
-from compression.zstd import ZstdError
-from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from xml.etree.ElementTree import ParseError
-
-from pyarrow import ArrowException
 
 from seqcnn.model.errors import InputError
 from seqcnn.pipeline.readers import plain_text
+from seqcnn.pipeline.readers.damage import guarded, reporting_damage
 from seqcnn.pipeline.readers.delimited import read_delimited
 from seqcnn.pipeline.readers.imdb import is_imdb, read_imdb
 from seqcnn.pipeline.readers.json_records import read_json_array, read_json_lines
 from seqcnn.pipeline.readers.parquet import read_parquet
 from seqcnn.pipeline.readers.streams import detect_encoding, open_bytes, read_lines
-from seqcnn.pipeline.readers.table import Place, Request, Row, Table
+from seqcnn.pipeline.readers.table import Request, Table
 
 _TABLE_SUFFIXES = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx"}
-_DAMAGE = (
-    *(EOFError, BadGzipFile, zlib.error, ZstdError, tarfile.TarError),
-    *(zipfile.BadZipFile, ParseError, ArrowException),
-)
 
 
 def read_tables(path: Path, request: Request) -> Iterator[Table]:
     """The table in a file, or those in a folder."""
     if not path.exists():
         raise InputError(f"{path} does not exist (looking from {Path.cwd()}). Correct the path.")
-    with _reporting_damage(path):
+    with reporting_damage(path):
         if is_imdb(path):
             yield read_imdb(path, request)
         elif path.is_dir():
             yield from _read_folder(path, request)
         else:
             table = _read_file(path, request)
-            yield replace(table, rows=_guarded(path, table.rows))
+            yield replace(table, rows=guarded(path, table.rows))
 
 
 def _read_folder(folder: Path, request: Request) -> Iterator[Table]:
@@ -95,18 +83,3 @@ def _read_text_file(path: Path, encoding: str, request: Request) -> Table:
     if ".txt" in map(str.lower, path.suffixes) and not (request.label_column or has_header):
         return plain_text.read_text_lines(path, encoding, request)
     return table
-
-
-def _guarded(path: Path, rows: Iterator[tuple[Place, Row]]) -> Iterator[tuple[Place, Row]]:
-    with _reporting_damage(path):
-        yield from rows
-
-
-@contextmanager
-def _reporting_damage(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except _DAMAGE as error:
-        raise InputError(
-            f"{path} is damaged or cut short ({error}). Copy or export it again."
-        ) from error

@@ -1,7 +1,6 @@
 """Excel workbooks, with every cell as text."""
 
 import warnings
-from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,7 @@ from openpyxl import load_workbook
 from openpyxl.utils.escape import unescape
 
 from seqcnn.model.errors import InputError
+from seqcnn.pipeline.readers.damage import ANY, guarded, reporting_damage
 from seqcnn.pipeline.readers.header import ROWS_SEARCHED, find_header
 from seqcnn.pipeline.readers.streams import open_bytes
 from seqcnn.pipeline.readers.table import Request, Table, as_text, listing, same_name
@@ -18,12 +18,13 @@ from seqcnn.pipeline.readers.table import Request, Table, as_text, listing, same
 def read_workbook(path: Path, request: Request) -> Table:
     # openpyxl warns of each feature that it would drop on saving, which we never do.
     warnings.filterwarnings("ignore", module="openpyxl")
-    try:
-        sheets = load_workbook(open_bytes(path), read_only=True, data_only=True).worksheets
-    except (KeyError, OSError) as error:
-        raise InputError(
-            f"{path} is a zip archive, but not an xlsx workbook. Unpack it, or save it as xlsx."
-        ) from error
+    with reporting_damage(path, ANY):
+        try:
+            sheets = load_workbook(open_bytes(path), read_only=True, data_only=True).worksheets
+        except (KeyError, OSError) as error:
+            raise InputError(
+                f"{path} is a zip archive, but not an xlsx workbook. Unpack it, or save it as xlsx."
+            ) from error
     if request.sheet:
         chosen = [sheet for sheet in sheets if same_name(sheet.title, request.sheet)]
     else:
@@ -45,9 +46,8 @@ def read_workbook(path: Path, request: Request) -> Table:
 
 def _read_sheet(path: Path, sheet: Any, request: Request) -> tuple[int, Table]:
     sheet.reset_dimensions()  # Some programs record a wrong size, which would hide rows.
-    cells: Iterator[list[str]] = (
-        [unescape(as_text(value)) for value in row] for row in sheet.iter_rows(values_only=True)
-    )
+    values = guarded(path, sheet.iter_rows(values_only=True), ANY)
+    cells = ([unescape(as_text(value)) for value in row] for row in values)
     head = list(islice(cells, ROWS_SEARCHED))
     found, header = find_header(head, request.columns)
     columns = head[header] if head else []

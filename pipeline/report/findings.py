@@ -10,7 +10,7 @@ from seqcnn.model.arrays import Integers
 from seqcnn.model.blend import LINEAR, WHOLE
 from seqcnn.model.classifier import Classifier
 from seqcnn.model.documents import Documents
-from seqcnn.model.explanation import Sentence
+from seqcnn.model.explanation import MAX_EXPLAINED_TOKENS, Sentence
 from seqcnn.model.normalize import paragraphs
 from seqcnn.pipeline.labelled import Labelled
 from seqcnn.pipeline.metrics import Decisions
@@ -64,7 +64,7 @@ def mistakes(classifier: Classifier, decisions: Decisions, test: Labelled) -> Ro
     wrong = np.flatnonzero(decisions.wrong)
     wrong = wrong[np.argsort(-decisions.confidence[wrong], kind="stable")[:_MISTAKES]]
     for row, text in zip(wrong, read_texts(test.part, test.rows[wrong]), strict=True):
-        clean = "\n\n".join(paragraphs(text))
+        clean = "\n\n".join(paragraphs(text))[:MAX_EXPLAINED_TOKENS]
         explanation = classifier.explain(clean) if classifier.parts.explainable else None
         yield {
             "id": test.ids[row].as_py(),

@@ -19,7 +19,12 @@ from seqcnn.pipeline.word_vectors import WordVectors
 _SUSPECTS_SHOWN = 15
 
 
-def render_report(classifier: Classifier, systems: Mapping[str, Decisions], test: Labelled) -> str:
+def render_report(
+    classifier: Classifier,
+    systems: Mapping[str, Decisions],
+    slices: Mapping[str, Decisions],
+    test: Labelled,
+) -> str:
     """`systems` has the decisions on test of the whole classifier, its parts and a baseline."""
     whole, classes, padding = systems[WHOLE], classifier.classes, read_json(paths.PADDING)
     history, matrix = read_json(paths.PLOTS / "training.json"), findings.confusion_matrix(whole)
@@ -31,7 +36,8 @@ def render_report(classifier: Classifier, systems: Mapping[str, Decisions], test
     return environment.get_template("report.html").render(
         classifier=classifier,
         summary=whole.summary(),
-        systems={name: (decisions, decisions.intervals()) for name, decisions in systems.items()},
+        systems=systems,
+        slices=slices,
         comparison=(comparison.HEADER, list(comparison.rows(read_json(paths.COMPARISON)))),
         classes=findings.class_scores(whole, classes),
         confusion=charts.confusion(matrix, classes),

@@ -32,7 +32,7 @@ def run(params: Params, outputs: Outputs, kind: Kind) -> None:
     storage.save(classifier, folder / "classifier")
     result = {
         "error": decisions.error(),
-        "interval": decisions.intervals()["error"],
+        "interval": decisions.intervals["error"],
         "training_seconds": None if outputs.checkpoints.resumed else trained - start,
         "scored_per_second": len(decisions) / (scored - trained),
         "bytes": sum(file.stat().st_size for file in (folder / "classifier").iterdir()),

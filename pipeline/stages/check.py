@@ -12,7 +12,7 @@ from pathlib import Path
 from seqcnn.model.errors import InputError
 from seqcnn.model.files import write_json
 from seqcnn.pipeline import paths, stages
-from seqcnn.pipeline.corpus_files import check_files
+from seqcnn.pipeline.corpus_files import check_apart, check_files
 from seqcnn.pipeline.downloads import download
 from seqcnn.pipeline.graph import Stage
 from seqcnn.pipeline.outputs import Outputs
@@ -29,10 +29,12 @@ def run(params: Params, outputs: Outputs) -> None:
         if not Path(name).is_file():
             raise InputError(f"{name} does not exist. Correct classic.lexicons in params.yaml.")
 
+    plain = [Stage(module.name) for module in pkgutil.iter_modules(stages.__path__)]
+    check_apart(params, [paths.SCRATCH, paths.CHECKPOINTS, *(o for s in plain for o in s.outs())])
+
     for abandoned in paths.SCRATCH.iterdir():  # By a stage that was killed.
         shutil.rmtree(abandoned)
     folder = outputs.folder(paths.FINGERPRINTS)
-    plain = [Stage(module.name) for module in pkgutil.iter_modules(stages.__path__)]
     for stage in (*plain, *(Stage("candidate", kind) for kind in kinds)):
         write_json(folder / str(stage), stage.fingerprint(params))
     # `compare` depends on this folder, and DVC wants it to exist even when it has no candidates.

@@ -4,7 +4,7 @@ import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from threading import Lock
@@ -14,12 +14,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from seqcnn.model.checkpoints import Checkpoints
+from seqcnn.model.cores import core_count
 from seqcnn.pipeline import paths
 from seqcnn.pipeline.console import progress, say
 from seqcnn.pipeline.outputs import Outputs
-from seqcnn.pipeline.params import SPLITS, Params
+from seqcnn.pipeline.params import SPLITS, Params, Segment
+from seqcnn.pipeline.private_shapes import shapes_for
 from seqcnn.pipeline.scripts import check_language
-from seqcnn.pipeline.workers import Workers, core_count
+from seqcnn.pipeline.workers import Workers
 
 if TYPE_CHECKING:
     from seqcnn.model.segmenter import Segmenter
@@ -36,7 +38,7 @@ class Shard:
     texts: Path
     row_group: int
     language: str
-    pipeline: str | None
+    settings: Segment
     checkpoints: Checkpoints
     on_cluster: bool
 
@@ -45,9 +47,9 @@ class Shard:
 
 
 def run(params: Params, outputs: Outputs) -> None:
-    language, pipeline, runtime = params.corpus.language, params.segment.pipeline, params.runtime
-    if pipeline and Path(pipeline).exists():
-        pipeline = str(Path(pipeline).absolute())
+    language, settings, runtime = params.corpus.language, params.segment, params.runtime
+    if (pipeline := settings.pipeline) and Path(pipeline).exists():
+        settings = replace(settings, pipeline=str(Path(pipeline).absolute()))
     checkpoints, shards, size = outputs.checkpoints, [], 0
     for part in SPLITS:
         texts = paths.texts(part).absolute()
@@ -57,7 +59,7 @@ def run(params: Params, outputs: Outputs) -> None:
         for group in range(max(1, file.num_row_groups)):  # DVC does not keep an empty folder.
             name = f"{part}/{group:06}.parquet"
             shards.append(
-                Shard(name, texts, group, language, pipeline, checkpoints, bool(runtime.scheduler))
+                Shard(name, texts, group, language, settings, checkpoints, bool(runtime.scheduler))
             )
         size += texts.stat().st_size
 
@@ -79,8 +81,9 @@ def run(params: Params, outputs: Outputs) -> None:
 def write_shard(shard: Shard) -> None:
     file = pq.ParquetFile(shard.texts)
     texts = file.read_row_group(shard.row_group)["text"].to_pylist() if file.num_row_groups else []
-    with _ONE_AT_A_TIME, nullcontext() if shard.pipeline or shard.on_cluster else _without_torch():
-        table = pa.table({"sentences": _segmenter(shard.language, shard.pipeline)(texts)})
+    may_need_torch = shard.settings.pipeline or shard.on_cluster
+    with _ONE_AT_A_TIME, nullcontext() if may_need_torch else _without_torch():
+        table = pa.table({"sentences": _segmenter(shard.language, shard.settings)(texts)})
     with shard.checkpoints.writing(shard.name) as path:
         # Without Arrow's own schema, other programs read the tokens as plain strings.
         pq.write_table(table, path, store_schema=False, write_statistics=False)
@@ -98,7 +101,7 @@ def _without_torch() -> Iterator[None]:
 
 
 @cache
-def _segmenter(language: str, pipeline: str | None) -> Segmenter:
+def _segmenter(language: str, settings: Segment) -> Segmenter:
     from seqcnn.model.segmenter import Segmenter  # Only workers need spaCy, which is slow to load.
 
-    return Segmenter(language, pipeline)
+    return Segmenter(language, settings.pipeline, shapes_for(settings))

@@ -24,18 +24,13 @@ _SHARD_BYTES = 4_200_000
 
 
 def run(params: Params, outputs: Outputs) -> None:
-    files: dict[str, list[Path]] = {split: [] for split in SPLITS}
-    for key in sorted(params.corpus.files):
-        files[split_of(key)].append(paths.INGESTED / key / "documents.parquet")
-    columns = ["id", "digest", "labels", "group"]
-    tables = {
-        split: pq.read_table(found, columns=columns) for split, found in files.items() if found
-    }
+    keys = {s: sorted(key for key in params.corpus.files if split_of(key) == s) for s in SPLITS}
+    tables = {s: pa.concat_tables(map(_read_rows, own)) for s, own in keys.items() if own}
     division = divide(tables, params.split, params.corpus)
 
     texts, labels = outputs.folder(paths.TEXTS), outputs.folder(paths.LABELS)
     for part, (source, chosen) in progress(division.parts.items(), "Splitting"):
-        _write_texts(_read_texts(files[source], chosen), texts / paths.texts(part).name)
+        _write_texts(_read_texts(keys[source], chosen), texts / paths.texts(part).name)
     for split, labelled in division.labelled.items():
         labelled.save(labels / paths.labels(split).name)
     sizes = ", ".join(f"{len(found):,} {split}" for split, found in division.labelled.items())
@@ -46,9 +41,19 @@ def run(params: Params, outputs: Outputs) -> None:
     outputs.file(paths.ACCOUNT).write_text("\n".join([*described, *lines, ""]), "utf-8")
 
 
-def _read_texts(files: list[Path], chosen: Flags) -> Iterator[pa.Array]:
+def _documents(key: str) -> pq.ParquetFile:
+    return pq.ParquetFile(paths.INGESTED / key / "documents.parquet")
+
+
+def _read_rows(key: str) -> pa.Table:
+    """All but their texts."""
+    rows = _documents(key).read(["id", "digest", "labels", "group"])
+    return rows.append_column("file", pa.repeat(key, len(rows)))
+
+
+def _read_texts(keys: list[str], chosen: Flags) -> Iterator[pa.Array]:
     start = 0
-    for file in map(pq.ParquetFile, files):
+    for file in map(_documents, keys):
         for group in range(file.num_row_groups):
             texts = file.read_row_group(group, ["text"])["text"].combine_chunks()
             yield texts.filter(chosen[start : start + len(texts)])

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from seqcnn.model import storage
+from seqcnn.model import manifest, storage
 from seqcnn.model.files import write_arrays, write_json
 from seqcnn.pipeline import paths, torchrun
 from seqcnn.pipeline.fitting import Recipe
@@ -17,7 +17,8 @@ def run(params: Params, outputs: Outputs) -> None:
     if torchrun.is_follower():
         return
 
-    storage.save(fitted.classifier, outputs.file(paths.CLASSIFIER))
-    write_arrays(outputs.file(paths.DEV_LOGITS), {"logits": fitted.dev_logits.numpy()})
+    storage.write(fitted.classifier, outputs.folder(paths.CLASSIFIER, manifest.FILES))
+    held_out = {"logits": fitted.dev_logits.numpy(), "targets": fitted.dev_targets}
+    write_arrays(outputs.file(paths.DEV_LOGITS), held_out)
     epochs = list(map(asdict, fitted.history.epochs))
     write_json(outputs.file(paths.PLOTS / "training.json"), epochs)
