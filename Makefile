@@ -10,7 +10,7 @@ INSTALL := $(VENV)/bin/uv pip install --python $(VENV) --constraint constraints.
 	--only-binary :all: --no-binary antlr4-python3-runtime \
 	$(if $(PYTHONDONTWRITEBYTECODE),--compile-bytecode)
 
-.PHONY: run test lint install constraints
+.PHONY: run test lint params install constraints
 
 run: install
 	$(VENV)/bin/dvc repro
@@ -23,13 +23,15 @@ run: install
 test: lint $(VENV)/browser
 	$(VENV)/bin/pytest --numprocesses=auto --dist=loadfile -rs
 
-# mypy cannot follow setuptools' mapping of three folders into one package, so links show it.
 lint: $(VENV)/installed-dev
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check .
-	rm -rf build/types && mkdir -p build/types/seqcnn
-	ln -s "$(CURDIR)"/app/*.py "$(CURDIR)/model" "$(CURDIR)/pipeline" build/types/seqcnn
-	$(VENV)/bin/mypy --package seqcnn
+	$(VENV)/bin/mypy
+	$(VENV)/bin/lint-imports --no-logo
+
+# Writes params.yaml and the tables of docs/params.md from the params' own descriptions.
+params: install
+	$(VENV)/bin/python docs/make_params.py
 
 install: $(VENV)/installed
 

@@ -1,4 +1,7 @@
 # The one graph of stages, for `dvc repro` and for Prefect. Settings are in params.yaml.
+# `seqcnn upgrade` renews these stages, and keeps any that you add.
+# Under `meta` are further params that a stage reads, and params that name files which it reads.
+# DVC would fail where those are left out, so they reach it through the stage's fingerprint.
 stages:
   check:
     desc: Check params.yaml and its files, and fingerprint each stage's installed code
@@ -24,6 +27,7 @@ stages:
     desc: Hold out dev and test, and part the texts from their labels
     cmd: seqcnn stage split
     params: [corpus.files, split]
+    meta: {params: [corpus.label_separator]}
     deps: [data/fingerprints/split, data/ingested]
     outs: [data/texts, data/labels, data/account.txt]
 
@@ -31,6 +35,7 @@ stages:
     desc: Split texts into sentences and tokens
     cmd: seqcnn stage segment
     params: [segment]
+    meta: {params: [corpus.language], files: [segment.pipeline]}
     deps: [data/fingerprints/segment, data/texts]
     outs: [data/shards]
 
@@ -42,20 +47,23 @@ stages:
     outs: [data/vocabulary]
 
   glove:
-    desc: Learn word vectors from the corpus
+    desc: Learn word vectors from the corpus, if a network reads them
     cmd: seqcnn stage glove
     params: [glove]
+    meta: {params: [needs_glove]}
     deps: [data/fingerprints/glove, data/vocabulary]
     outs: [data/vectors, output/plots/glove.json]
 
   language_model:
     desc: Learn to predict the next word, if that is enabled
     cmd: seqcnn stage language_model
-    params: [language_model, segment, vocabulary]
+    params: [segment, vocabulary]
+    meta: {params: [language_model, corpus.text_format]}
     deps:
       - data/fingerprints/language_model
       - data/vocabulary
       - data/shards/dev
+      - data/labels/task.json
       - data/labels/train.parquet
       - data/labels/dev.parquet
     outs: [data/language_model]
@@ -64,6 +72,7 @@ stages:
     desc: Gather each channel's word vectors
     cmd: seqcnn stage channels
     params: [channels, vocabulary]
+    meta: {params: [needs_network], files: [pretrained_vectors]}
     deps:
       - data/fingerprints/channels
       - data/vocabulary/words.parquet
@@ -72,35 +81,29 @@ stages:
     outs: [data/channels]
 
   padding:
-    desc: Choose how many sentences and words training reads
+    desc: Choose how many sentences and words a network trains on
     cmd: seqcnn stage padding
     params: [padding]
+    meta: {params: [needs_network]}
     deps: [data/fingerprints/padding, data/vocabulary/train.arrow]
     outs: [output/plots/sentences.json, output/plots/words.json]
     metrics: [data/padding.json]
 
-  audit:
-    desc: List likely wrong labels
-    cmd: seqcnn stage audit
-    params: [linear]
-    deps:
-      - data/fingerprints/audit
-      - data/vocabulary/train.arrow
-      - data/texts/train.parquet
-      - data/labels/train.parquet
-      - data/labels/dev.parquet
-    outs: [output/suspect_labels.csv]
-
   train:
-    desc: Train the network and the linear model, and blend them
+    desc: Train the classifier's parts, and blend them
     cmd: seqcnn stage train
-    params: [channels, segment, linear, classic, model, train]
+    params: [channels, segment, linear, model, train]
+    meta: {params: [classic, corpus.text_format], files: [classic.lexicons]}
     deps:
       - data/fingerprints/train
       - data/vocabulary
       - data/channels
       - data/padding.json
+      - data/texts/train.parquet
+      - data/texts/dev.parquet
+      - data/texts/unlabeled.parquet
       - data/shards/dev
+      - data/labels/task.json
       - data/labels/train.parquet
       - data/labels/dev.parquet
     outs:
@@ -108,17 +111,35 @@ stages:
       - data/dev_logits.safetensors
       - output/plots/training.json
 
+  audit:
+    desc: List likely wrong labels
+    cmd: seqcnn stage audit
+    params: [linear]
+    deps:
+      - data/fingerprints/audit
+      - data/vocabulary
+      - data/texts/train.parquet
+      - data/shards/dev
+      - data/labels/task.json
+      - data/labels/train.parquet
+      - data/labels/dev.parquet
+    outs: [output/suspect_labels.csv]
+
   candidate:
     foreach: ${compare.kinds}
     do:
-      desc: Train and test one kind of model. Its fingerprint has the params that it reads
+      desc: Train and test one kind of model
       cmd: seqcnn stage candidate ${item}
       params: [channels, segment]
+      meta:
+        params: [linear, classic, model, train, corpus.text_format]
+        files: [classic.lexicons]
       deps:
         - data/fingerprints/candidate@${item}
         - data/vocabulary
         - data/channels
         - data/padding.json
+        - data/texts
         - data/shards/dev
         - data/shards/test
         - data/labels
@@ -128,6 +149,7 @@ stages:
   compare:
     desc: Set the candidates side by side, if there are any
     cmd: seqcnn stage compare
+    params: [compare]
     deps: [data/fingerprints/compare, data/candidates]
     outs: [output/comparison.json]
 

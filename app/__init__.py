@@ -16,7 +16,7 @@ __all__ = ["InputError", "SequentialCNNClassifier", "load"]
 
 def load(model: str | PathLike[str]) -> Classifier:
     """The classifier in a folder, such as a workspace's `output/classifier`."""
-    from seqcnn.model import storage
+    from seqcnn.model.saving import storage
 
     return storage.load(Path(model))
 

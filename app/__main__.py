@@ -1,4 +1,4 @@
-from seqcnn.cli import main
+from seqcnn.commands.main import main
 
 if __name__ == "__main__":
     main()

@@ -1,6 +1,7 @@
 """The classifier as a scikit-learn estimator."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import nullcontext
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -11,15 +12,16 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
-from seqcnn.model import storage
-from seqcnn.model.arrays import Floats
 from seqcnn.model.classifier import in_batches
+from seqcnn.model.compute.arrays import Floats
 from seqcnn.model.errors import InputError
-from seqcnn.model.explanation import Explanation
-from seqcnn.pipeline import params_file, presets
-from seqcnn.pipeline.console import quiet
-from seqcnn.pipeline.in_memory import fit_in_memory
-from seqcnn.pipeline.params import Params
+from seqcnn.model.explain.explanation import Explanation
+from seqcnn.model.log import printing
+from seqcnn.model.saving import storage
+from seqcnn.model.task import Task
+from seqcnn.pipeline.config import params_file, presets
+from seqcnn.pipeline.config.params import Params
+from seqcnn.pipeline.in_memory import fit_texts
 
 
 class SequentialCNNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -47,8 +49,8 @@ class SequentialCNNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[m
         self.verbose = verbose
 
     def fit(self, X: Iterable[str], y: Any) -> Self:
-        batches = list(in_batches(X))
-        check_consistent_length([text for batch in batches for text in batch], y)
+        texts = [text for batch in in_batches(X) for text in batch]
+        check_consistent_length(texts, y)
         kind = type_of_target(y)
         if kind == "multilabel-indicator":
             targets = np.asarray(y.toarray() if hasattr(y, "toarray") else y, bool)
@@ -60,17 +62,17 @@ class SequentialCNNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[m
             raise InputError(f"y is {kind}, but should be classes, or a matrix of 0 and 1.")
         if len(self.classes_) < 2:
             raise InputError("y has only one class, and a classifier needs two or more.")
-        self._indicators = kind == "multilabel-indicator"
-        with quiet(not self.verbose):
-            self.classifier_ = fit_in_memory(
-                batches, targets, list(map(str, self.classes_)), self._params()
-            )
+        task = Task(list(map(str, self.classes_)), multilabel=kind == "multilabel-indicator")
+        with printing() if self.verbose else nullcontext():
+            self.classifier_ = fit_texts(texts, targets, task, self._params())
         return self
 
     def predict(self, X: Iterable[str]) -> NDArray[Any]:
         check_is_fitted(self)
-        given = self.classifier_.classify(X)[0].given
-        return given.astype(int) if self._indicators else self.classes_[given.argmax(1)]
+        found = self.classifier_.classify(X)[0]
+        if found.task.multilabel:
+            return found.predicted.astype(int)
+        return self.classes_[found.predicted.argmax(1)]
 
     def predict_proba(self, X: Iterable[str]) -> Floats:
         check_is_fitted(self)

@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 import pyarrow.parquet as pq
-from harness import CORPORA, Rows, argument_parser, print_table, run, set_params, workspace
+from harness import CORPORA, PATHS, Rows, argument_parser, print_table, run, set_params, workspace
 
 import seqcnn
-from seqcnn.model.arrays import Flags, Integers
+from seqcnn.model.compute.arrays import Flags, Integers
 from seqcnn.model.files import read_json
-from seqcnn.pipeline import paths
-from seqcnn.pipeline.comparison import paired_p_value
+from seqcnn.model.task import error_of, tally
+from seqcnn.pipeline.evaluation.comparison import paired_p_value
 
 PRESETS = {"imdb-paper": [], "best": ["--set", "corpus.group_column=movie"]}
 
@@ -27,15 +27,6 @@ def read_split(corpus: Path, split: str, classes: list[str]) -> tuple[list[str],
     return [row["text"] for row in rows], np.array(
         [[name in own for name in classes] for own in labels]
     )
-
-
-def tally(given: Flags, true: Flags) -> Integers:
-    """[2, documents]: the two sums that micro-F1 is the ratio of."""
-    return np.stack([2 * (given & true).sum(1), given.sum(1) + true.sum(1)])
-
-
-def error(tallies: Integers) -> float:
-    return 1 - tallies[0].sum() / tallies[1].sum()
 
 
 def run_peers(
@@ -49,8 +40,8 @@ def run_peers(
     for name, fit in runpy.run_path(str(shared / "yardsticks/peers.py"))["PEERS"].items():
         start = time.perf_counter()
         scores = fit(texts, known.astype(int), multilabel)(test)
-        given = scores > 0 if multilabel else np.eye(len(classes), dtype=bool)[scores.argmax(1)]
-        results[name] = tally(given, true), time.perf_counter() - start
+        predicted = scores > 0 if multilabel else np.eye(len(classes), dtype=bool)[scores.argmax(1)]
+        results[name] = tally(predicted, true), time.perf_counter() - start
     return results
 
 
@@ -77,24 +68,26 @@ def default_rows(arguments: Namespace) -> Rows:
         for seed in range(arguments.seeds):
             set_params(folder, f"train.seed={seed}")
             run("dvc", "repro", folder=folder)
-            runs.append(read_json(folder / paths.METRICS))
-            classifier = seqcnn.load(folder / paths.CLASSIFIER)
-            texts, true = read_split(corpus, "test", classifier.classes)
-            tallies.append(tally(classifier.classify(texts)[0].given, true))
+            runs.append(read_json(folder / PATHS.metrics))
+            classifier = seqcnn.load(folder / PATHS.classifier)
+            texts, true = read_split(corpus, "test", classifier.task.classes)
+            tallies.append(tally(classifier.classify(texts)[0].predicted, true))
         set_params(folder, "train.seed=0")
 
-        peers = run_peers(arguments.shared, corpus, classifier.classes, classifier.multilabel)
-        better = min((tallied for tallied, _ in peers.values()), key=error)
+        peers = run_peers(
+            arguments.shared, corpus, classifier.task.classes, classifier.task.multilabel
+        )
+        better = min((tallied for tallied, _ in peers.values()), key=error_of)
         yield [
             name,
             *scores(runs),
             f"{whole_run.seconds:.0f} s, {whole_run.gigabytes:.1f} GB",
             *(
-                f"{100 * error(tallied):.2f} ({seconds:.0f} s)"
+                f"{100 * error_of(tallied):.2f} ({seconds:.0f} s)"
                 for tallied, seconds in peers.values()
             ),
             ", ".join(
-                f"{100 * error(own):.2f} ({paired_p_value(own, better):.3f})" for own in tallies
+                f"{100 * error_of(own):.2f} ({paired_p_value(own, better):.3f})" for own in tallies
             ),
         ]
 
@@ -106,7 +99,7 @@ def preset_rows(arguments: Namespace) -> Rows:
         whole_run = run("dvc", "repro", "--force", folder=folder)
         rounds = re.findall(r"Error on dev: (.*)", whole_run.output)
         cost = f"{whole_run.seconds / 60:.1f} min, {whole_run.gigabytes:.1f} GB"
-        yield [preset, *scores([read_json(folder / paths.METRICS)]), cost, "; then ".join(rounds)]
+        yield [preset, *scores([read_json(folder / PATHS.metrics)]), cost, "; then ".join(rounds)]
 
 
 if __name__ == "__main__":

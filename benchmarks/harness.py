@@ -15,10 +15,13 @@ from typing import Any
 
 import psutil
 
-from seqcnn.pipeline import params_file
-from seqcnn.pipeline.commands import environment
+from seqcnn.pipeline.config import params_file
+from seqcnn.pipeline.workspace.commands import environment
+from seqcnn.pipeline.workspace.paths import Paths
 
 type Rows = Iterator[list[object]]
+PATHS = Paths()
+"""Within any workspace."""
 ROUNDS = 3
 """Of a timing that is given as a median."""
 CORPORA = {

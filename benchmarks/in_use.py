@@ -18,12 +18,11 @@ import onnxruntime
 import psutil
 import pyarrow as pa
 import pyarrow.parquet as pq
-from harness import Rows, argument_parser, print_table, run, set_params, workspace
+from harness import PATHS, Rows, argument_parser, print_table, run, set_params, workspace
 
 import seqcnn
 from seqcnn.model.onnx_inputs import OnnxInputs
-from seqcnn.pipeline import paths
-from seqcnn.pipeline.commands import environment
+from seqcnn.pipeline.workspace.commands import environment
 
 PORT, CLIENTS, SECONDS = 8642, 32, 60
 
@@ -86,7 +85,7 @@ def faithfulness(_: Namespace, model: Path, reviews: list[str]) -> Rows:
         chances = classifier.predict_proba(
             [text, *(text[: s.start] + text[s.end :] for s in removed)]
         )
-        chosen = classifier.classes.index(explanation.label)
+        chosen = classifier.task.classes.index(explanation.label)
         logits = np.log(chances[:, chosen] / chances[:, 1 - chosen])
         drops.append(logits[0] - logits[1:])
     top, any_one = np.mean(drops, 0)
@@ -103,7 +102,7 @@ def _audit(folder: Path, corpus: Path, rows: list[dict[str, Any]]) -> list[str]:
     pq.write_table(pa.Table.from_pylist(rows[:9]), folder / "test.parquet")
     set_params(folder, "corpus.files={train: rows.parquet, test: test.parquet}")
     run("dvc", "repro", "audit", folder=folder)
-    with (folder / paths.SUSPECTS).open(encoding="utf-8-sig", newline="") as file:
+    with (folder / PATHS.suspects).open(encoding="utf-8-sig", newline="") as file:
         return [row["id"] for row in csv.DictReader(file)]
 
 
@@ -184,7 +183,7 @@ if __name__ == "__main__":
     options = argument_parser(__doc__, list(PARTS)).parse_args()
     test = pq.read_table(options.shared / "corpora/imdb/test.parquet")["text"]
     shuffled = test.take(np.random.default_rng(0).permutation(len(test))).to_pylist()
-    trained = options.work / "imdb" / paths.CLASSIFIER
+    trained = options.work / "imdb" / PATHS.classifier
     print_table(
         ["Check", "Result"],
         (row for name in options.only for row in PARTS[name](options, trained, shuffled)),

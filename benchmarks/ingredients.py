@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from harness import argument_parser, print_table, run, set_params, workspace
 
-from seqcnn.pipeline.params_file import PARAMS_FILE
+from seqcnn.pipeline.config.params_file import PARAMS_FILE
 
 SET_UP = ["corpus.group_column=movie", "split.max_dev=5000", "train.refit=false"]
 VARIANTS = {

@@ -5,18 +5,18 @@ import json
 from argparse import Namespace
 
 import pyarrow.parquet as pq
-from harness import Rows, argument_parser, print_table, run, set_params, workspace
+from harness import PATHS, Rows, argument_parser, print_table, run, set_params, workspace
 
 from seqcnn.model.files import read_json
 from seqcnn.model.kinds import KINDS
-from seqcnn.pipeline import comparison, paths
+from seqcnn.pipeline.evaluation import comparison
 
 
 def table(arguments: Namespace, name: str) -> Rows:
     folder = workspace(arguments.work / f"kinds-{name}", arguments.shared / "corpora" / name)
     set_params(folder, f"compare.kinds={json.dumps(KINDS)}", "train.epochs=3")
     run("dvc", "repro", "compare", folder=folder)
-    yield from map(list, comparison.rows(read_json(folder / paths.COMPARISON)))
+    yield from map(list, comparison.rows(read_json(folder / PATHS.comparison)))
 
 
 def perplexities(arguments: Namespace) -> Rows:
@@ -24,7 +24,7 @@ def perplexities(arguments: Namespace) -> Rows:
         folder = workspace(arguments.work / f"language-{name}", arguments.shared / "corpora" / name)
         set_params(folder, "language_model.enabled=true")
         run("dvc", "repro", "language_model", folder=folder)
-        model, unigram = read_json(folder / paths.LANGUAGE_MODEL / "perplexity.json").values()
+        model, unigram = read_json(folder / PATHS.language_model / "perplexity.json").values()
         yield [name, f"{model:.1f}", f"{unigram:.1f}", f"{unigram / model:.1f}"]
 
 
@@ -35,7 +35,7 @@ def retrieval(arguments: Namespace) -> Rows:
     run("dvc", "repro", "train", folder=folder)
     train, test = (pq.read_table(corpus / f"{s}.parquet").to_pydict() for s in ("train", "test"))
     found, topics = folder / "data/similar.csv", dict(zip(train["id"], train["label"], strict=True))
-    options = paths.CLASSIFIER, corpus / "train.parquet", "--top", 1, "--output", found
+    options = PATHS.classifier, corpus / "train.parquet", "--top", 1, "--output", found
     run("seqcnn", "similar", *options, "--", *test["text"], folder=folder)
     with found.open(encoding="utf-8", newline="") as file:
         nearest = [topics[row["id"]] for row in csv.DictReader(file)]

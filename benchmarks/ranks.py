@@ -2,10 +2,9 @@
 
 from argparse import Namespace
 
-from harness import CORPORA, Rows, argument_parser, print_table, run, set_params, workspace
+from harness import CORPORA, PATHS, Rows, argument_parser, print_table, run, set_params, workspace
 
 from seqcnn.model.files import read_json
-from seqcnn.pipeline import paths
 
 
 def rows(arguments: Namespace) -> Rows:
@@ -17,7 +16,7 @@ def rows(arguments: Namespace) -> Rows:
             set_params(folder, f"runtime.ranks={ranks}")
             seconds = run("seqcnn", "stage", "train", folder=folder).seconds
             run("seqcnn", "stage", "evaluate", folder=folder)
-            metrics = read_json(folder / paths.METRICS)
+            metrics = read_json(folder / PATHS.metrics)
             errors = metrics["test"]["error"], metrics["parts"]["network"]["error"]
             yield [name, ranks, *(f"{100 * error:.2f}" for error in errors), f"{seconds:.0f} s"]
 

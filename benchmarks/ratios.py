@@ -7,16 +7,15 @@ from statistics import median
 
 import numpy as np
 import pyarrow.parquet as pq
-from harness import ROUNDS, Rows, compared, median_seconds, run, set_params, yardstick
+from harness import PATHS, ROUNDS, Rows, compared, median_seconds, run, set_params, yardstick
 from scipy.stats import spearmanr
 from shapes import Timed
 
-from seqcnn.model.documents import Documents
 from seqcnn.model.files import read_json
-from seqcnn.pipeline import paths
-from seqcnn.pipeline.params import Glove
-from seqcnn.pipeline.word_counts import WordCounts
-from seqcnn.pipeline.word_vectors import WordVectors
+from seqcnn.model.text.documents import Documents
+from seqcnn.pipeline.config.params import Glove
+from seqcnn.pipeline.words.counts import WordCounts
+from seqcnn.pipeline.words.vectors import WordVectors
 
 PEER_EPOCHS, TARGET_COST = 15, 0.0178
 
@@ -39,7 +38,7 @@ def glove(arguments: Namespace, imdb: Timed) -> Rows:
     peer = f"glove-python-binary: {counting:.0f} s + {PEER_EPOCHS} x {epoch:.1f} s"
 
     def cost() -> float:
-        return read_json(folder / paths.PLOTS / "glove.json")[-1]["cost"]
+        return read_json(folder / PATHS.plots / "glove.json")[-1]["cost"]
 
     fewest = Glove.epochs
     for epochs in reversed(range(1, Glove.epochs)):
@@ -51,18 +50,18 @@ def glove(arguments: Namespace, imdb: Timed) -> Rows:
     for epochs in sorted({fewest, Glove.epochs}):
         set_params(folder, f"glove.epochs={epochs}")
         seconds = median_seconds(*command, folder=folder)
-        wordsim = _wordsim(arguments.shared, WordVectors.open(folder / paths.GLOVE))
+        wordsim = _wordsim(arguments.shared, WordVectors.open(folder / PATHS.glove))
         work = f"`glove`, {epochs} epochs, to cost {cost():.4f} and WordSim-353 {wordsim:.3f}"
         yield [work, f"{seconds:.1f} s", peer, f"{(counting + PEER_EPOCHS * epoch) / seconds:.1f}"]
 
 
 def _glove_peer(arguments: Namespace, folder: Path) -> tuple[float, float]:
     """The seconds of its counting and of one epoch, on the words that we keep."""
-    kept, text = len(WordVectors.open(folder / paths.GLOVE).words), folder / "data/peer.txt"
-    names = np.array(WordCounts.open(folder / paths.WORD_COUNTS).words, object)
+    kept, text = len(WordVectors.open(folder / PATHS.glove).words), folder / "data/peer.txt"
+    names = np.array(WordCounts.open(folder / PATHS.word_counts).words, object)
     with text.open("w", encoding="utf-8") as file:
         for part in ("train", "unlabeled"):
-            documents = Documents.open(folder / paths.word_ids(part))
+            documents = Documents.open(folder / PATHS.word_ids_of(part))
             for ids in np.split(documents.ids, documents.token_offsets[1:-1]):
                 print(*names[ids[ids < kept]], file=file)
     [peer] = run(arguments.python38, Path(__file__).with_name("glove_peer.py"), text).json_lines()
@@ -89,7 +88,7 @@ def scoring(arguments: Namespace, timed: Mapping[str, Timed]) -> Rows:
         if name != "tenfold":
             peers = yardstick(arguments.shared, "peers.py", own.corpus)
         source = max(own.corpus.glob("[tu][en]*.parquet"))  # Unlabelled text, or else test.
-        command = "seqcnn", "predict", paths.CLASSIFIER, source, "-o", "data/scored.csv"
+        command = "seqcnn", "predict", PATHS.classifier, source, "-o", "data/scored.csv"
         rate = pq.read_metadata(source).num_rows / run(*command, folder=own.folder).seconds
         for peer in peers:
             yield compared(f"`predict`, {name}", rate, peer["peer"], peer["scored_per_second"])

@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 import spacy
 from harness import Rows, argument_parser, print_table, run, set_params, workspace
 
-from seqcnn.model.segmenter import Segmenter
+from seqcnn.model.text.segmenter import Segmenter
 
 GIGABYTE = 10**9
 

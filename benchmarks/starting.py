@@ -6,10 +6,15 @@ import tempfile
 from argparse import Namespace
 from pathlib import Path
 
-from harness import Rows, median_seconds, run, workspace
+from harness import PATHS, Rows, median_seconds, run, workspace
 from shapes import corpus_of
 
-from seqcnn.pipeline import paths
+_WEIGHT = "import torch; w = torch.ones(9); w.grad = w.clone();"
+_OPTIMIZERS = {
+    "our optimizer": "from seqcnn.model.training.optimizer import TrainSettings, WeightOptimizer;"
+    "WeightOptimizer([w], TrainSettings()).step([w.grad], 0.1)",
+    "`torch.optim.AdamW`": "torch.optim.AdamW([w], fused=True).step()",
+}
 
 
 def times(arguments: Namespace, imdb: Path) -> Rows:
@@ -20,10 +25,15 @@ def times(arguments: Namespace, imdb: Path) -> Rows:
     small = workspace(arguments.work / "speed/whole", corpus_of(arguments, "small"))
     yield ["`dvc repro` on 200 documents", seconds("dvc", "repro", "--force", folder=small)]
     yield ["`dvc repro` with nothing to do", seconds("dvc", "repro", folder=small)]
+    for name, step in _OPTIMIZERS.items():
+        yield [
+            f"Importing torch, and one step of {name}",
+            seconds(sys.executable, "-c", _WEIGHT + step),
+        ]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "one.txt").write_text("A slow start. But what an ending!\n")
-        predict = "predict", imdb / paths.CLASSIFIER, folder / "one.txt", "--lines"
+        predict = "predict", imdb / PATHS.classifier, folder / "one.txt", "--lines"
         yield ["`seqcnn predict` on one text", seconds("seqcnn", *predict)]
         _copy_read_only(folder / "seqcnn")
         command = sys.executable, "-m", "seqcnn", *predict
@@ -34,8 +44,7 @@ def times(arguments: Namespace, imdb: Path) -> Rows:
 
 def _copy_read_only(package: Path) -> None:
     """A file in the place of each __pycache__ stops even root from writing there."""
-    root, ignore = Path(__file__).parent.parent, shutil.ignore_patterns("__pycache__")
-    for source, target in (("app", ""), ("model", "model"), ("pipeline", "pipeline")):
-        shutil.copytree(root / source, package / target, ignore=ignore)
+    source = Path(__file__).parent.parent / "src/seqcnn"
+    shutil.copytree(source, package, ignore=shutil.ignore_patterns("__pycache__"))
     for module in list(package.rglob("__init__.py")):
         module.with_name("__pycache__").touch()

@@ -3,7 +3,7 @@
 import time
 from argparse import Namespace
 from collections.abc import Callable
-from contextlib import ExitStack, chdir
+from contextlib import ExitStack
 from dataclasses import replace
 from itertools import count
 from statistics import median
@@ -13,16 +13,16 @@ from unittest import mock
 import torch
 from harness import ROUNDS, Rows, compared, yardstick
 
-from seqcnn.model.device_choice import choose_device
-from seqcnn.model.devices import has_bf16
-from seqcnn.model.documents import Limits
-from seqcnn.model.networks import channels, convolution, recurrence
+from seqcnn.model.compute.devices import has_bf16
+from seqcnn.model.networks.layers import channels, convolution, recurrence
 from seqcnn.model.networks.sequential import SequentialCNN
-from seqcnn.model.objectives import OneClass
-from seqcnn.model.optimizer import WeightOptimizer
-from seqcnn.model.trainer import Trainer
-from seqcnn.pipeline import params_file, presets
-from seqcnn.pipeline.material import Material
+from seqcnn.model.text.documents import Limits
+from seqcnn.model.training.device_choice import choose_device
+from seqcnn.model.training.optimizer import WeightOptimizer
+from seqcnn.model.training.trainer import Trainer
+from seqcnn.pipeline.config import params_file, presets
+from seqcnn.pipeline.fitting.dataset import Dataset
+from seqcnn.pipeline.workspace.paths import Paths
 
 type Precision = Literal["fp32", "bf16"]
 STEPS = 200
@@ -89,14 +89,13 @@ def _profile(epoch: Callable[[], float]) -> dict[str, float]:
 def _epochs(arguments: Namespace, precision: Precision) -> Callable[[], float]:
     """Each call trains for `STEPS` more, and gives the seconds. The first such run is done here."""
     params = params_file.validate(presets.read_preset("imdb-paper"))
-    with chdir(arguments.work / "speed/imdb"):
-        material = Material.open(params)
-    table, rows = material.lexicon.channels["corpus"]
+    dataset = Dataset.open(Paths(arguments.work / "speed/imdb"), params)
+    table, rows = dataset.embeddings.channels["corpus"]
     both = [channels.Channel(torch.tensor(table), rows) for _ in range(2)]
     network = SequentialCNN(params.model, both, 2).to(arguments.device)
     settings = replace(params.train, precision=precision, max_epoch_steps=STEPS)
-    trainer = Trainer(network, OneClass(), [params.channels["corpus"]] * 2, settings)
-    examples, numbers = replace(material.train, limits=Limits(50, 50)), count(1)
+    trainer = Trainer(network, dataset.task, [params.channels["corpus"]] * 2, settings)
+    examples, numbers = replace(dataset.train, limits=Limits(50, 50)), count(1)
 
     def epoch() -> float:
         start = time.perf_counter()

@@ -1,24 +1,25 @@
 """A trained classifier: raw text in, labels and probabilities out."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from threading import RLock
 from typing import Any
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from torch import Tensor
 
-from seqcnn.model.arrays import Flags, Floats
-from seqcnn.model.blend import WHOLE, Blend
-from seqcnn.model.documents import Documents
-from seqcnn.model.encoder import Encoder
-from seqcnn.model.explanation import Explanation, explain
-from seqcnn.model.objectives import AnyLabels, Objective
-from seqcnn.model.parts import Parts
-from seqcnn.model.predictions import Predictions
+from seqcnn.model.blend import WHOLE, Blend, Predictions
+from seqcnn.model.compute.arrays import Flags, Floats
+from seqcnn.model.errors import InputError
+from seqcnn.model.explain import explanation
+from seqcnn.model.explain.explanation import Explanation
+from seqcnn.model.export.graph import Graph
+from seqcnn.model.part import Part
+from seqcnn.model.task import Task
+from seqcnn.model.text.batch import Batch
+from seqcnn.model.text.tokenizer import Tokenizer
 
 _TEXTS_AT_ONCE, _CHARACTERS_AT_ONCE = 4096, 4_000_000
 _IN_USE = RLock()
@@ -30,83 +31,95 @@ os.register_at_fork(
 
 @dataclass(frozen=True, repr=False)
 class Classifier:
-    encoder: Encoder
-    parts: Parts
-    classes: list[str]
-    objective: Objective
+    tokenizer: Tokenizer
+    task: Task
+    parts: dict[str, Part]
     blends: dict[str, Blend]
-    """That of the whole, and of each part alone."""
+    """One for all the parts together, and one for each part alone."""
 
     def __post_init__(self) -> None:
-        if self.parts.network:
-            self.parts.network.fix_weights()
+        for part in self.parts.values():
+            part.freeze()
 
     def __repr__(self) -> str:
-        return f"Classifier({len(self.classes)} classes, {self.encoder.reading.language})"
+        return f"Classifier({len(self.task.classes)} classes, {', '.join(self.parts)})"
 
     @property
     def classes_(self) -> NDArray[Any]:
-        return np.array(self.classes, object)
-
-    @property
-    def multilabel(self) -> bool:
-        return isinstance(self.objective, AnyLabels)
+        return np.array(self.task.classes, object)
 
     def predict(self, texts: Iterable[str]) -> NDArray[Any]:
         """[texts]: each text's class, or from a multi-label classifier its list of classes."""
-        return self.name(self.classify(texts)[0].given)
+        return self.classify(texts)[0].labels
 
     def predict_proba(self, texts: Iterable[str]) -> Floats:
         """[texts, classes], in the order of `classes_`."""
         return self.classify(texts)[0].probabilities
 
-    def explain(self, text: str, label: str | None = None) -> Explanation:
-        """What speaks for `label`, which by default is the likeliest class."""
-        with _IN_USE:
-            return explain(self, text, label)
+    def classify(self, texts: Iterable[str]) -> tuple[Predictions, Flags]:
+        """The predictions, and for each text whether it has no words."""
+        logits, empty = self._map(texts, lambda batch: self.logits(batch)[WHOLE])
+        return self.blends[WHOLE].predict(self.task, logits), empty
 
     def embed(self, texts: Iterable[str]) -> Floats:
         """[texts, features], of length 1, so that a dot product measures likeness.
 
         A text with no words gives zeros.
         """
-        blocks = []
-        for batch in in_batches(texts):
-            with _IN_USE:
-                documents = self.encoder.encode(batch)
-                vectors = self.parts.embed(documents, self.encoder.reading.limits)
-            vectors = vectors.astype(np.float32)
-            vectors[np.diff(documents.document_offsets) == 0] = 0
-            blocks.append(vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12))
-        return np.concatenate(blocks) if blocks else self.embed([""])[:0]
+        vectors, empty = self._map(texts, self._embed)
+        vectors[empty] = 0
+        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)
 
-    def classify(self, texts: Iterable[str]) -> tuple[Predictions, Flags]:
-        """The predictions, and for each text whether it has no words."""
-        logits = [torch.empty(0, len(self.classes), dtype=torch.float64)]
-        empty = [np.empty(0, bool)]
-        for batch in in_batches(texts):
-            with _IN_USE:
-                documents = self.encoder.encode(batch)
-                logits.append(self.logits(documents)[WHOLE])
-            empty.append(np.diff(documents.document_offsets) == 0)
-        return self.decide(torch.cat(logits)), np.concatenate(empty)
+    def explain(self, text: str, label: str | None = None) -> Explanation:
+        """What speaks for `label`, which by default is the likeliest class."""
+        classes = self.task.classes
+        if label is not None and label not in classes:
+            raise InputError(f'"{label}" is not one of the classes: {", ".join(classes)}.')
+        with _IN_USE:
+            batch = self.tokenizer.encode([text])
+            explanation.check_length(batch.documents)
+            [probabilities] = self.task.probabilities(self.logits(batch)[WHOLE])
+            chosen = int(probabilities.argmax()) if label is None else classes.index(label)
+            contrast = explanation.contrast(probabilities, chosen, self.task)
+            weights = self.blends[WHOLE].weights
+            credits = [self.parts[n].explain(batch, contrast) * w for n, w in weights.items()]
+            places, offsets = self.tokenizer.locate(text), batch.documents.sentence_offsets
+        sentences = explanation.sentences(text, places, np.sum(credits, 0), offsets)
+        return Explanation(classes[chosen], float(probabilities[chosen]), sentences)
 
-    def logits(self, documents: Documents) -> dict[str, Tensor]:
-        """[documents, classes], of the whole and of each part alone."""
-        scores = self.parts.score(documents, np.arange(len(documents)), self.encoder.reading.limits)
+    def export(self, target: Path) -> None:
+        """Writes the whole blend as one ONNX graph."""
+        from seqcnn.model.export.onnx_file import write_graph  # onnx is an extra.
+
+        graph, blend = Graph(), self.blends[WHOLE]
+        scores = [graph("Mul", self.parts[n].export(graph), w) for n, w in blend.weights.items()]
+        write_graph(graph, graph("Sum", *scores, blend.bias), self.task, blend.threshold, target)
+
+    def logits(self, batch: Batch) -> dict[str, Floats]:
+        """[documents, classes], from each blend."""
+        scores = {name: part.score(batch) for name, part in self.parts.items()}
         return {name: blend.logits(scores) for name, blend in self.blends.items()}
 
-    def decide(self, logits: Tensor, blend: str = WHOLE) -> Predictions:
-        given = self.objective.decide(logits - self.blends[blend].threshold)
-        return Predictions(
-            self.objective.probabilities(logits).numpy(), given.numpy(), self.multilabel
+    def _embed(self, batch: Batch) -> Floats:
+        for part in self.parts.values():
+            if (vectors := part.embed(batch)) is not None:
+                return vectors.astype(np.float32)
+        raise InputError(
+            "This classifier counts words, and has no vector for a text. "
+            "Set model.kind to a network, lda or paragraph_vectors, and train again."
         )
 
-    def name(self, given: Flags) -> NDArray[Any]:
-        classes = self.classes_
-        if self.multilabel:
-            return np.fromiter((classes[row].tolist() for row in given), object, len(given))
-        return classes[given.argmax(1)]
+    def _map(self, texts: Iterable[str], work: Callable[[Batch], Floats]) -> tuple[Floats, Flags]:
+        """The rows that `work` gives for all the texts, and which texts have no words."""
+        rows, empty = [], []
+        for some in in_batches(texts):
+            with _IN_USE:
+                batch = self.tokenizer.encode(some)
+                rows.append(work(batch))
+            empty.append(np.diff(batch.documents.document_offsets) == 0)
+        if not rows:  # Only a result shows how wide one is.
+            return self._map([""], work)[0][:0], np.empty(0, bool)
+        return np.concatenate(rows), np.concatenate(empty)
 
 
 def in_batches(texts: Iterable[str]) -> Iterator[list[str]]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import shutil
 import signal
 import sys
@@ -31,11 +32,13 @@ def replacing(
         if home is not target:
             _move(new, target)
             return
-        for name in owned:
-            if (new / name).exists():
-                _move(new / name, target / name)
-            else:
-                (target / name).unlink(missing_ok=True)
+        old = [path for path in target.iterdir() if path.name in owned]
+        written = {path.name for path in new.iterdir()}
+        for name in written:
+            _move(new / name, target / name)
+        for path in old:
+            if path.name not in written:
+                path.unlink()
 
 
 def _move(new: Path, target: Path) -> None:
@@ -71,13 +74,23 @@ def digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def write_arrays(path: Path, arrays: dict[str, Any]) -> None:
+def write_arrays(
+    path: Path, arrays: dict[str, Any], metadata: dict[str, str] | None = None
+) -> None:
     """As safetensors, whose own `save_file` hides the file from other users, and hides OSError."""
-    from safetensors.numpy import save  # Brings in numpy, which the quickest commands do without.
+    from safetensors import SafetensorError
+    from safetensors.numpy import save_file  # Brings in numpy, which quick commands do without.
 
-    # It takes any array for one in C's order.
-    in_order = {name: a if a.flags.c_contiguous else a.copy() for name, a in arrays.items()}
-    path.write_bytes(save(in_order))
+    path.touch()
+    mode = path.stat().st_mode
+    try:  # It takes any array for one in C's order.
+        save_file(
+            {n: a if a.flags.c_contiguous else a.copy() for n, a in arrays.items()}, path, metadata
+        )
+    except SafetensorError as error:
+        number = re.search(r"os error (\d+)", str(error))
+        raise OSError(number and int(number[1]), str(error)) from error
+    path.chmod(mode)
 
 
 def write_json(path: Path, value: Any) -> None:

@@ -29,4 +29,5 @@ FeatureKind = Literal[
 Kind = Literal[NetworkKind, NgramKind, FeatureKind]
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
+FEATURE_KINDS: tuple[FeatureKind, ...] = get_args(FeatureKind)
 NETWORK_KINDS: tuple[NetworkKind, ...] = get_args(NetworkKind)

@@ -27,7 +27,7 @@ def dropout(default: float, description: str) -> Any:
 @dataclass(frozen=True, kw_only=True)
 class ChannelSettings:
     trainable: bool = setting(
-        True, "False freezes the vectors. The unknown word's vector is trained either way."
+        True, "Train the word vectors. That of unknown words is trained either way."
     )
     norm: float | None = setting(3.0, "The length at which vectors are held; null frees it.", gt=0)
 
@@ -35,13 +35,15 @@ class ChannelSettings:
 @dataclass(frozen=True, kw_only=True)
 class NetworkSettings:
     kind: Kind = setting(  # noqa: RUF009
-        "sequential_cnn", "Which model; also linear, kim_cnn, nbsvm_bi and others."
+        "sequential_cnn", "The model, such as sequential_cnn, linear, kim_cnn or nbsvm_bi."
     )
-    ngrams: tuple[int, ...] = setting((1, 2, 3, 5), "Filter widths, in words.")
-    feature_maps: int = setting(96, "Filters of each width.", ge=1)
+    ngrams: tuple[int, ...] = setting(
+        (1, 2, 3, 5), "The widths of the convolution's filters, in words."
+    )
+    feature_maps: int = setting(96, "The number of filters of each width.", ge=1)
     filter_penalty: float = setting(0.0, "Weight of the filters' squared norm in the loss.", ge=0)
     gru_size: int = setting(64, "Units in each direction of the GRU over the sentences.", ge=1)
-    gru_layers: int = setting(1, "Layers of it, each reading the states of the one below.", ge=1)
+    gru_layers: int = setting(1, "The number of stacked GRU layers.", ge=1)
     bidirectional: bool = setting(True, "Read the sentences backwards as well.")
     mean_state: bool = setting(True, "Pass on the GRU's mean state beside its last states.")
     memory_hops: int = setting(0, "Times that an attention memory reads the GRU's states.", ge=0)
@@ -52,12 +54,14 @@ class NetworkSettings:
     pooled_dropout: float = dropout(0.3, "Dropout after max-pooling.")
     gru_dropout: float = dropout(0.3, "Dropout after the GRU.")
     maxout_dropout: float = dropout(0.0, "Dropout after the maxout layer.")
-    hidden_units: int = setting(128, "Of the feed-forward layer that ends other networks.", ge=1)
+    hidden_units: int = setting(128, "Hidden units of every network but sequential_cnn.", ge=1)
     last_words: int = setting(
-        256, "What concatenated_vectors, word_gru, word_lstm and transformer read of a text.", ge=1
+        256, "Words that concatenated_vectors, word_gru, word_lstm and transformer read.", ge=1
     )
-    transformer_size: int = setting(64, "A multiple of its 2 heads.", ge=1, multiple_of=2)
-    transformer_layers: int = setting(2, "Each is self-attention, then a feed-forward layer.", ge=1)
+    transformer_size: int = setting(
+        64, "The width of the transformer, an even number.", ge=1, multiple_of=2
+    )
+    transformer_layers: int = setting(2, "The number of the transformer's layers.", ge=1)
 
     def __post_init__(self) -> None:
         if not self.ngrams or min(self.ngrams) < 1:
@@ -71,17 +75,19 @@ class TrainSettings:
         60, "An epoch repeats a small corpus, up to 4 times, for this many steps.", ge=1
     )
     max_epoch_steps: int = setting(
-        5000, "Of a large corpus, each epoch samples this many steps.", ge=1
+        5000, "An epoch samples a large corpus, for at most this many steps.", ge=1
     )
     patience: int = setting(4, "Stop after this many epochs with no gain on dev.", ge=1)
     monitor: Literal["loss", "error"] = setting(
         "error", "The dev figure that picks the best epoch."
     )
-    batch_size: int = setting(32, "Documents in a step.", ge=1)
-    optimizer: Literal["adamw", "rmsprop"] = setting("adamw", "For all but the word vectors.")
+    batch_size: int = setting(32, "Documents in a training step.", ge=1)
+    optimizer: Literal["adamw", "rmsprop"] = setting(
+        "adamw", "For the network's weights: adamw or rmsprop."
+    )
     learning_rate: float = setting(0.002, "The optimizer's highest rate.", gt=0)
     vector_learning_rate: float | None = setting(
-        None, "The same for the word vectors; null lowers it as the steps grow in number.", gt=0
+        None, "The word vectors' highest rate; null chooses it by the number of steps.", gt=0
     )
     schedule: Literal["linear", "constant"] = setting(
         "linear", "linear warms the rates up, then lowers them to zero."
@@ -92,6 +98,6 @@ class TrainSettings:
         0.15, "Train also on vectors moved this far to raise the loss; 0 halves the time.", ge=0
     )
     precision: Literal["auto", "bf16", "fp32"] = setting(
-        "auto", "Of the large products. auto is bf16 where the hardware has it."
+        "auto", "The number format of training; auto is bf16 where the hardware has it."
     )
     seed: int = setting(0, "Seeds the weights, the order of documents and dropout.", ge=0, lt=2**32)

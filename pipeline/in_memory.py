@@ -1,58 +1,38 @@
-"""The stages from segment to train, on texts in memory and without a workspace."""
+"""The stages from split to train, on texts in memory, in a workspace that is then deleted."""
 
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
-import pyarrow as pa
-from scipy.sparse import csr_array
-
-from seqcnn.model.arrays import Flags
-from seqcnn.model.checkpoints import Checkpoints
 from seqcnn.model.classifier import Classifier
-from seqcnn.model.segmenter import Segmenter
-from seqcnn.model.trainer import Examples
-from seqcnn.pipeline import language_modelling
-from seqcnn.pipeline.console import say
-from seqcnn.pipeline.fitting import Recipe
-from seqcnn.pipeline.glove import learn_vectors
-from seqcnn.pipeline.holdout import Strata
-from seqcnn.pipeline.lexicon import Lexicon
-from seqcnn.pipeline.material import Material, reading_for
-from seqcnn.pipeline.padding import choose_limits
-from seqcnn.pipeline.params import CORPUS_GLOVE, LANGUAGE_MODEL, Params
-from seqcnn.pipeline.private_shapes import shapes_for
-from seqcnn.pipeline.records import digests, mend
-from seqcnn.pipeline.scripts import check_language
-from seqcnn.pipeline.word_counts import count_words
+from seqcnn.model.compute.arrays import Flags
+from seqcnn.model.saving import storage
+from seqcnn.model.task import Task
+from seqcnn.pipeline.config.params import Compare, Params, Runtime
+from seqcnn.pipeline.corpus.ingestion import DOCUMENTS, write_documents
+from seqcnn.pipeline.corpus.records import mend
+from seqcnn.pipeline.stages import split
+from seqcnn.pipeline.workspace.graph import STAGES, Stage
+from seqcnn.pipeline.workspace.job import Job
+from seqcnn.pipeline.workspace.paths import Paths
 
 
-def fit_in_memory(
-    batches: list[list[str]], targets: Flags, classes: list[str], params: Params
-) -> Classifier:
-    """`targets` is [texts, classes], for the texts of all the batches."""
-    language, lowercase = params.corpus.language, params.vocabulary.lowercase
-    texts = [mend(text) for batch in batches for text in batch]
-    check_language(pa.array(texts[:1000]), language)
-    strata = Strata.of(digests(texts), np.full(len(texts), -1), csr_array(targets))
-    held = strata.hold_out("dev", np.ones(len(texts), bool), params.split)
-
-    shards = map(Segmenter(language, params.segment.pipeline, shapes_for(params.segment)), batches)
-    counts, parts = count_words({"train": shards, "unlabeled": []}, lowercase)
-    with TemporaryDirectory() as folder:  # For the pairs. No cluster would see it.
-        local, pairs = replace(params.runtime, scheduler=None), Checkpoints(Path(folder), say)
-        glove, _ = learn_vectors([parts["train"]], counts, params.glove, local, pairs)
-    own = {CORPUS_GLOVE: glove}
-    if params.language_model.enabled:
-        seen, unseen = ((parts["train"], np.flatnonzero(rows)) for rows in (~held, held))
-        own[LANGUAGE_MODEL] = language_modelling.learn([seen], unseen, counts, params).vectors
-    lexicon = Lexicon.build(counts, own, params.channels, lowercase)
-    documents = replace(parts["train"], renumbering=lexicon.renumbering)
-    limits = choose_limits(documents, params.padding)
-    reading = reading_for(params, limits)
-
-    train = Examples(documents, np.flatnonzero(~held), targets[~held], limits)
-    dev = Examples(documents, np.flatnonzero(held), targets[held], reading.limits)
-    material = Material(lexicon, reading, classes, train, dev, parts["unlabeled"], strata.links)
-    return Recipe(params, material).fit().classifier
+def fit_texts(texts: list[str], targets: Flags, task: Task, params: Params) -> Classifier:
+    """`targets` is [texts, classes]. No text is held out as test, and no process is started."""
+    names = list(STAGES)
+    runtime = replace(params.runtime, scheduler=None)  # No cluster would see the folder.
+    no_test = replace(params.split, test=0)
+    params = replace(params, split=no_test, runtime=runtime, compare=Compare())
+    labels = [list(compress(task.classes, row)) for row in targets]
+    with TemporaryDirectory() as folder:
+        paths = Paths(Path(folder))
+        (paths.ingested / "train").mkdir(parents=True)
+        write_documents(list(map(mend, texts)), labels, paths.ingested / "train" / DOCUMENTS)
+        with Job(Stage("split", params), paths) as job:
+            split.write_splits(job, split.read_rows(paths, ["train"]), task)
+        for name in names[names.index("split") + 1 : names.index("train") + 1]:
+            own = replace(params, runtime=Runtime(workers=1)) if name == "segment" else params
+            with Job(Stage(name, own), paths) as job:
+                job.run()
+        return storage.load(paths.classifier)

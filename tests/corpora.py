@@ -6,14 +6,17 @@ from pathlib import Path
 
 import numpy as np
 
-from seqcnn.model.arrays import offsets_of
-from seqcnn.model.documents import Documents
+from seqcnn.model.compute.arrays import offsets_of
+from seqcnn.model.task import Task
+from seqcnn.model.text.batch import Examples
+from seqcnn.model.text.documents import Documents
 
 CUES = {
     "good": ["superb", "moving", "delightful", "gripping"],
     "bad": ["dreadful", "boring", "clumsy", "tedious"],
     "odd": ["surreal", "baffling", "eerie", "dreamlike"],
 }
+ONE_OF_TWO = Task(["a", "b"], multilabel=False)
 FILLER = (
     "the a film plot actor scene was is and of in it story music end camera script town".split()
 )
@@ -51,6 +54,10 @@ def documents_of(nested):
         offsets_of(np.array([len(sentence) for sentence in sentences], int)),
         offsets_of(np.array([len(document) for document in nested], int)),
     )
+
+
+def examples_of(nested, targets):
+    return Examples(documents_of(nested), np.arange(len(nested)), None, targets)
 
 
 def random_ids(seed, documents=6, words=20):

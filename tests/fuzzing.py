@@ -37,7 +37,7 @@ def damaged(content, rng):
 def fuzz_classifier(original, folder, rng, rounds):
     """Returns how many were refused. One that has checksums must otherwise score as before."""
     whole = seqcnn.load(original)
-    words = whole.encoder.vocabulary.words
+    words = whole.tokenizer.vocabulary.words
     texts, refused = ["", " ".join(words), *words[:3]], 0
     expected = whole.predict_proba(texts)
     for _ in range(rounds):

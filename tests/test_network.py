@@ -7,12 +7,14 @@ from corpora import documents_of, random_ids
 from scipy.sparse import random_array
 from torch.nn import functional
 
-from seqcnn.model.documents import NO_LIMITS, Batch, Documents, Limits
-from seqcnn.model.networks import convolution, recurrence, sequential
-from seqcnn.model.networks.channels import Channel
+from seqcnn.model.networks import sequential
+from seqcnn.model.networks.layers import convolution, recurrence
+from seqcnn.model.networks.layers.channels import Channel
+from seqcnn.model.networks.layers.packed import PackedBatch
+from seqcnn.model.networks.layers.sparse_product import sparse_product
 from seqcnn.model.networks.sequential import SequentialCNN
-from seqcnn.model.networks.sparse_product import sparse_product
 from seqcnn.model.settings import NetworkSettings
+from seqcnn.model.text.documents import NO_LIMITS, Documents, Limits
 
 WORDS = 20
 
@@ -64,7 +66,7 @@ def padded_logits(network, table, nested):
 @pytest.fixture(params=["kernels", "torch"])
 def path(request, monkeypatch):
     if request.param == "torch":
-        monkeypatch.setattr(convolution, "pool_with_kernels", convolution.pool_with_torch)
+        monkeypatch.setattr(convolution._KernelPooling, "apply", convolution.pool_with_torch)
         monkeypatch.setattr(recurrence, "states_with_kernels", recurrence.states_with_torch)
 
 
@@ -78,7 +80,7 @@ def both_ways(seed, precision=torch.float32, device="cpu"):
     network, nested = network_for(seed), random_ids(seed)
     table = torch.cat([channel.table for channel in network.channels], 1).requires_grad_()
     expected = outputs_and_gradients(network, table, padded_logits(network, table, nested))
-    batch = Batch.of(documents_of(nested))
+    batch = PackedBatch.of(documents_of(nested))
     network.to(device).recurrence.train()  # cuDNN has no backward pass otherwise.
     logits = network(table[batch.words].to(device), batch, precision)
     return outputs_and_gradients(network, table, logits), expected

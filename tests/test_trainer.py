@@ -3,20 +3,21 @@ from functools import partial
 import numpy as np
 import pytest
 import torch
-from corpora import documents_of
+from corpora import ONE_OF_TWO, examples_of
 
 from seqcnn import InputError
-from seqcnn.model.documents import NO_LIMITS
 from seqcnn.model.kinds import NETWORK_KINDS
 from seqcnn.model.networks import build_network
-from seqcnn.model.networks.channels import Channel, ChannelOptimizer
-from seqcnn.model.networks.dropout import Dropout
+from seqcnn.model.networks.layers.channels import Channel, ChannelOptimizer
+from seqcnn.model.networks.layers.dropout import Dropout
+from seqcnn.model.networks.layers.packed import PackedBatch
 from seqcnn.model.networks.sequential import SequentialCNN
-from seqcnn.model.objectives import OneClass
-from seqcnn.model.optimizer import WeightOptimizer
 from seqcnn.model.settings import ChannelSettings, NetworkSettings, TrainSettings
-from seqcnn.model.trainer import Examples, Trainer
-from seqcnn.model.updates import Updater
+from seqcnn.model.text.documents import NO_LIMITS
+from seqcnn.model.training.loss import mean_loss
+from seqcnn.model.training.optimizer import WeightOptimizer
+from seqcnn.model.training.trainer import Trainer
+from seqcnn.model.training.updates import Updater
 
 WORDS = 12
 
@@ -28,9 +29,7 @@ def examples(flipped=False):
     nested = [
         [[*rng.integers(3, 11, 4), 1 + label], list(rng.integers(3, 11, 3))] for label in labels
     ]
-    return Examples(
-        documents_of(nested), np.arange(64), np.eye(2, dtype=bool)[labels ^ flipped], NO_LIMITS
-    )
+    return examples_of(nested, np.eye(2, dtype=bool)[labels ^ flipped])
 
 
 def trainer(channel=None, network=None, **settings):
@@ -39,7 +38,7 @@ def trainer(channel=None, network=None, **settings):
     sizes = NetworkSettings(feature_maps=8, gru_size=4, **network or {})
     settings = {"epochs": 4, "min_epoch_steps": 30, "learning_rate": 0.01} | settings
     cnn = SequentialCNN(sizes, [Channel(torch.randn(WORDS, 8), rows)], 2)
-    return Trainer(cnn, OneClass(), [ChannelSettings(**channel or {})], TrainSettings(**settings))
+    return Trainer(cnn, ONE_OF_TWO, [ChannelSettings(**channel or {})], TrainSettings(**settings))
 
 
 @pytest.mark.parametrize("optimizer", ["adamw", "rmsprop"])
@@ -112,7 +111,7 @@ def test_a_step_never_needs_a_value_from_the_device(kind):
     network = build_network(settings, [Channel(torch.randn(WORDS, 8), np.arange(WORDS))], 2).to(
         "meta"
     )
-    updater = Updater(network, OneClass(), [ChannelSettings()], TrainSettings())
+    updater = Updater(network, ONE_OF_TWO, [ChannelSettings()], TrainSettings())
     batch = examples()
     assert updater.step(
         batch.documents, batch.targets, (0.1, 0.1), np.random.default_rng(0)
@@ -122,7 +121,7 @@ def test_a_step_never_needs_a_value_from_the_device(kind):
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs CUDA")
 def test_a_step_on_cuda_never_makes_the_host_wait():
     network, batch = trainer().network.cuda(), examples()
-    updater = Updater(network, OneClass(), [ChannelSettings()], TrainSettings())
+    updater = Updater(network, ONE_OF_TWO, [ChannelSettings()], TrainSettings())
     try:
         for mode in ("default", "error"):
             torch.cuda.set_sync_debug_mode(mode)
@@ -142,7 +141,7 @@ def test_it_stops_early_and_keeps_the_best_epoch():
     history = training.fit(examples(), dev)
     assert (len(history.epochs), history.best) == (3, 1)
     logits = training.network.score(dev.documents, dev.rows, NO_LIMITS)
-    loss = OneClass().loss(logits, torch.tensor(dev.targets).float()).item()
+    loss = mean_loss(logits, torch.tensor(dev.targets).float(), ONE_OF_TWO).item()
     assert loss == pytest.approx(history.epochs[0].dev_loss, rel=0.02)
 
 
@@ -153,6 +152,22 @@ def test_the_filter_penalty_shrinks_the_filters():
         training.fit(examples(), examples())
         norms.append(training.network.convolution.filters.norm())
     assert norms[1] < norms[0] / 2
+
+
+def test_adversarial_training_also_learns_from_vectors_that_are_moved_to_raise_the_loss():
+    exact = dict.fromkeys(["vector_dropout", "pooled_dropout", "gru_dropout"], 0)
+    training, batch = trainer(None, exact, adversarial=0.2, precision="fp32"), examples()
+    network, packed, passes = training.network, PackedBatch.of(batch.documents), []
+    hook = network.register_forward_pre_hook(lambda _, inputs: passes.append(inputs[0].detach()))
+    training._updater._gradients(packed, batch.targets)
+    hook.remove()
+
+    targets = torch.tensor(batch.targets).float()
+    clean, moved = (mean_loss(network(own, packed), targets, ONE_OF_TWO) for own in passes)
+    assert moved > clean
+    assert (passes[1] - passes[0]).norm(dim=1).max() == pytest.approx(0.2, rel=1e-4)
+    [both] = torch.autograd.grad(clean + moved, network.output.weight)
+    torch.testing.assert_close(network.output.weight.grad, both)
 
 
 def test_divergence_names_the_setting():

@@ -1,5 +1,6 @@
 """Running the product: in this process where that is enough, and else as users do."""
 
+import shutil
 import socket
 import subprocess
 import sys
@@ -10,16 +11,17 @@ from unittest import mock
 
 import pytest
 
-from seqcnn import cli
-from seqcnn.pipeline import params_file, presets
-from seqcnn.pipeline.commands import environment
+from seqcnn.commands.main import main
+from seqcnn.model.log import printing
+from seqcnn.pipeline.config import params_file, presets
+from seqcnn.pipeline.config.rendering import render
 from seqcnn.pipeline.runner import run_stage
+from seqcnn.pipeline.workspace.commands import environment
+from seqcnn.pipeline.workspace.graph import STAGES
+from seqcnn.pipeline.workspace.upgrading import graph_for
 
 ROOT = Path(__file__).parent.parent
-STAGES = [
-    *("check", "ingest", "split", "segment", "vocabulary", "glove", "language_model", "channels"),
-    *("padding", "audit", "train", "candidate", "compare", "evaluate"),
-]
+FIXTURES = ROOT / "tests/fixtures"
 SMALL = [
     *("glove.dim=16", "glove.epochs=2", "model.feature_maps=12", "model.gru_size=8"),
     *("train.epochs=2", "train.min_epoch_steps=60", "train.learning_rate=0.01"),
@@ -35,16 +37,25 @@ def params_with(*assignments):
 
 
 def write_params(*assignments):
-    Path("params.yaml").write_text(params_file.render(params_with(*assignments)), "utf-8")
-    Path("dvc.yaml").write_bytes((ROOT / "dvc.yaml").read_bytes())
+    Path("params.yaml").write_text(render(params_with(*assignments)), "utf-8")
+    Path("dvc.yaml").write_text(params_file.write_yaml(graph_for(params_file.read_tree())))
+
+
+def copy_package(target):
+    """The installed package, without its caches."""
+    return shutil.copytree(
+        ROOT / "src/seqcnn", target, ignore=shutil.ignore_patterns("__pycache__")
+    )
 
 
 def run_stages(first="check", last="evaluate"):
-    for stage in STAGES[STAGES.index(first) : STAGES.index(last) + 1]:
+    names = list(STAGES)
+    for stage in names[names.index(first) : names.index(last) + 1]:
         params = params_file.load()
         keys = {"ingest": params.corpus.files, "candidate": params.compare.kinds}
         for key in keys.get(stage, [None]):
-            run_stage(stage, key)
+            with printing():
+                run_stage(stage, key)
 
 
 def seqcnn_command(*arguments):
@@ -53,7 +64,7 @@ def seqcnn_command(*arguments):
         mock.patch("sys.argv", ["seqcnn", *map(str, arguments)]),
         pytest.raises(SystemExit) as ending,
     ):
-        cli.main()
+        main()
     return ending.value.code
 
 

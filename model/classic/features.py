@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from seqcnn.model.arrays import Floats, Integers, rows_of_values
-from seqcnn.model.documents import Documents
+from seqcnn.model.compute.arrays import Floats, Integers, rows_of_values
+from seqcnn.model.text.documents import Documents
 
 
 @dataclass(frozen=True)

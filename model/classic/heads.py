@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from seqcnn.model.arrays import Floats, Integers
-from seqcnn.model.compiling import kernel
+from seqcnn.model.compute.arrays import Floats, Integers
+from seqcnn.model.compute.compiling import kernel
 
 _LEAST_SHARE = 0.005
 """Keeps the logit of a unanimous forest finite."""

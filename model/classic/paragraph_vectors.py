@@ -4,16 +4,16 @@ A document's vector learns to tell its own words from random ones. Stored classi
 random numbers and on the stepped sigmoid, which are those of gensim's Doc2Vec.
 """
 
-from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from seqcnn.model.arrays import Floats, Integers
-from seqcnn.model.compiling import kernel
-from seqcnn.model.documents import Documents
+from seqcnn.model.compute.arrays import Floats, Integers
+from seqcnn.model.compute.compiling import kernel
+from seqcnn.model.log import progress
+from seqcnn.model.text.documents import Documents
 
 _INFERENCE_RATES = np.linspace(0.1, 0.005, 6, dtype=np.float32)
 _HIGHEST_RATE, _LOWEST_RATE = 0.05, 0.001
@@ -49,14 +49,7 @@ class ParagraphVectors:
     """Of the passes in which a new document's vector is inferred."""
 
     @classmethod
-    def learn(
-        cls,
-        corpus: Documents,
-        words: Integers,
-        dim: int,
-        epochs: int,
-        progress: Callable[[Sequence[int], str], Iterable[int]],
-    ) -> Self:
+    def learn(cls, corpus: Documents, words: Integers, dim: int, epochs: int) -> Self:
         """On one thread, because with more no two runs agree."""
         counts, weights = np.bincount(corpus.ids)[words], np.zeros((len(words), dim), np.float32)
         model = cls(words, counts, counts, weights, _INFERENCE_RATES)
@@ -76,10 +69,8 @@ class ParagraphVectors:
         vectors = np.zeros((size, self.weights.shape[1]), np.float32)
         seeds = np.random.RandomState(0).randint(2**24, size=(passes, 2)) @ [2**24, 1]
         order, rates = np.arange(size).repeat(passes), np.tile(self.rates, size)
-        texts, visits = (
-            (documents.ids, documents.token_offsets),
-            (order, np.tile(seeds, size), rates),
-        )
+        texts = documents.ids, documents.token_offsets
+        visits = order, np.tile(seeds, size), rates
         _visit(vectors, self.weights, *texts, visits, self._odds, learn_weights=False)
         return vectors
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from seqcnn.model.networks import baselines
 from seqcnn.model.networks.base import Network
-from seqcnn.model.networks.channels import Channel
+from seqcnn.model.networks.layers.channels import Channel
 from seqcnn.model.networks.sequential import SequentialCNN
 from seqcnn.model.settings import NetworkSettings
 

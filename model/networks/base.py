@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 import torch
 from torch import Tensor, nn
 
-from seqcnn.model.arrays import Integers
-from seqcnn.model.documents import Batch, Documents, Limits
-from seqcnn.model.networks.channels import Channel
-from seqcnn.model.networks.dropout import Dropout
+from seqcnn.model.compute.arrays import Integers
+from seqcnn.model.networks.layers.channels import Channel
+from seqcnn.model.networks.layers.dropout import Dropout
+from seqcnn.model.networks.layers.packed import PackedBatch
 from seqcnn.model.settings import NetworkSettings
+from seqcnn.model.text.documents import Documents, Limits
 
 _SCORING_TOKENS = 2**16
 
@@ -29,7 +30,7 @@ class Network(nn.Module, ABC):
         self.dim = sum(channel.dim for channel in channels)
 
     @abstractmethod
-    def summarise(self, vectors: Tensor, batch: Batch, precision: torch.dtype) -> Tensor:
+    def summarise(self, vectors: Tensor, batch: PackedBatch, precision: torch.dtype) -> Tensor:
         """[distinct, dim] -> [documents, features]"""
 
     @abstractmethod
@@ -50,7 +51,7 @@ class Network(nn.Module, ABC):
         return torch.cat(parts, 1) if len(parts) > 1 else parts[0]
 
     def forward(
-        self, vectors: Tensor, batch: Batch, precision: torch.dtype = torch.float32
+        self, vectors: Tensor, batch: PackedBatch, precision: torch.dtype = torch.float32
     ) -> Tensor:
         """[distinct, dim] -> [documents, classes] logits"""
         return self.classify(self.summarise(self.vector_dropout(vectors), batch, precision))
@@ -80,5 +81,5 @@ class Network(nn.Module, ABC):
             yield self._summarise_documents(some, precision)
 
     def _summarise_documents(self, documents: Documents, precision: torch.dtype) -> Tensor:
-        batch = Batch.of(documents)
+        batch = PackedBatch.of(documents)
         return self.summarise(self.look_up(batch.words), batch, precision)

@@ -9,15 +9,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from seqcnn.model.arrays import offsets_of, pad_rows
-from seqcnn.model.devices import mixed, upload
-from seqcnn.model.documents import Batch
+from seqcnn.model.compute.arrays import offsets_of, pad_rows
+from seqcnn.model.compute.devices import mixed, upload
 from seqcnn.model.networks.base import Network
-from seqcnn.model.networks.channels import Channel
-from seqcnn.model.networks.convolution import PackedConvolution
-from seqcnn.model.networks.dropout import Dropout
-from seqcnn.model.networks.layers import gather, pool
-from seqcnn.model.networks.recurrence import Recurrence
+from seqcnn.model.networks.layers.channels import Channel
+from seqcnn.model.networks.layers.convolution import PackedConvolution
+from seqcnn.model.networks.layers.dropout import Dropout
+from seqcnn.model.networks.layers.packed import PackedBatch, gather, pool
+from seqcnn.model.networks.layers.recurrence import Recurrence
 from seqcnn.model.settings import NetworkSettings
 
 _TRANSFORMER_HEADS = 2
@@ -35,10 +34,10 @@ class Baseline(Network):
         """Makes the layers that `read` needs, and returns the number of its features."""
 
     @abstractmethod
-    def read(self, vectors: Tensor, batch: Batch, precision: torch.dtype) -> Tensor:
+    def read(self, vectors: Tensor, batch: PackedBatch, precision: torch.dtype) -> Tensor:
         """[distinct, dim] -> [documents, features]"""
 
-    def summarise(self, vectors: Tensor, batch: Batch, precision: torch.dtype) -> Tensor:
+    def summarise(self, vectors: Tensor, batch: PackedBatch, precision: torch.dtype) -> Tensor:
         features = self.read(vectors, batch, precision)
         with mixed(precision, self.device):
             return self.hidden(features).float()
@@ -52,7 +51,7 @@ class PooledVectors(Baseline):
         self.mode = self.settings.kind.removesuffix("_vectors")
         return self.dim
 
-    def read(self, vectors: Tensor, batch: Batch, precision: torch.dtype) -> Tensor:
+    def read(self, vectors: Tensor, batch: PackedBatch, precision: torch.dtype) -> Tensor:
         return pool(vectors, batch.token_offsets, self.mode, batch.slots)
 
 
@@ -61,7 +60,7 @@ class ConcatenatedVectors(Baseline):
         self.padded_tokens = self.settings.last_words
         return self.padded_tokens * self.dim
 
-    def read(self, vectors: Tensor, batch: Batch, precision: torch.dtype) -> Tensor:
+    def read(self, vectors: Tensor, batch: PackedBatch, precision: torch.dtype) -> Tensor:
         slots = pad_rows(*batch.last_words(self.padded_tokens), -1, self.padded_tokens)
         # Unscaled, one step on so many weights would move the hidden units far too much.
         return gather(vectors * self.padded_tokens**-0.5, slots).flatten(1)
@@ -74,7 +73,7 @@ class WordRNN(Baseline):
         self.recurrence = Recurrence(cell, self.dim, self.settings)
         return self.recurrence.output_size
 
-    def read(self, vectors: Tensor, batch: Batch, precision: torch.dtype) -> Tensor:
+    def read(self, vectors: Tensor, batch: PackedBatch, precision: torch.dtype) -> Tensor:
         slots, offsets = batch.last_words(self.padded_tokens)
         return self.recurrence(gather(vectors, slots), offsets, precision)
 
@@ -88,7 +87,7 @@ class KimCNN(Baseline):
         self.pooled_dropout = Dropout(self.settings.pooled_dropout)
         return len(ngrams) * maps
 
-    def read(self, vectors: Tensor, batch: Batch, precision: torch.dtype) -> Tensor:
+    def read(self, vectors: Tensor, batch: PackedBatch, precision: torch.dtype) -> Tensor:
         has_words = np.diff(batch.token_offsets).clip(max=1)
         whole = replace(
             batch,
@@ -112,7 +111,7 @@ class Transformer(Baseline):
         )
         return size
 
-    def read(self, vectors: Tensor, batch: Batch, precision: torch.dtype) -> Tensor:
+    def read(self, vectors: Tensor, batch: PackedBatch, precision: torch.dtype) -> Tensor:
         slots, offsets = batch.last_words(self.padded_tokens)
         padded = pad_rows(slots, offsets, -1)
         hidden = padded < 0

@@ -6,17 +6,17 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from seqcnn.model.arrays import Integers
-from seqcnn.model.documents import Batch, Documents
+from seqcnn.model.compute.arrays import Integers
 from seqcnn.model.networks.base import Network
-from seqcnn.model.networks.channels import Channel
-from seqcnn.model.networks.convolution import PackedConvolution
-from seqcnn.model.networks.dropout import Dropout
-from seqcnn.model.networks.layers import Maxout, pool
-from seqcnn.model.networks.pieces import read_in_pieces
-from seqcnn.model.networks.projections import KeptProjections
-from seqcnn.model.networks.recurrence import Recurrence
+from seqcnn.model.networks.layers.channels import Channel
+from seqcnn.model.networks.layers.convolution import PackedConvolution
+from seqcnn.model.networks.layers.dropout import Dropout
+from seqcnn.model.networks.layers.packed import Maxout, PackedBatch, pool
+from seqcnn.model.networks.layers.pieces import read_in_pieces
+from seqcnn.model.networks.layers.projections import KeptProjections
+from seqcnn.model.networks.layers.recurrence import Recurrence
 from seqcnn.model.settings import NetworkSettings
+from seqcnn.model.text.documents import Documents
 
 _TOKENS_WORTH_KEEPING = 2**13
 """A smaller batch keeps no projections, so that a server of single texts does not grow."""
@@ -41,7 +41,7 @@ class SequentialCNN(Network):
         self.maxout_dropout = Dropout(settings.maxout_dropout)
         self.output = nn.Linear(settings.maxout_units, classes)
 
-    def summarise(self, vectors: Tensor, batch: Batch, precision: torch.dtype) -> Tensor:
+    def summarise(self, vectors: Tensor, batch: PackedBatch, precision: torch.dtype) -> Tensor:
         sentences = self.convolution(vectors, batch, precision)
         return self.read_sentences(sentences, batch.document_offsets, precision)
 
@@ -83,7 +83,7 @@ class SequentialCNN(Network):
         """[sentences, features]"""
         layer = self.convolution
         if not self._kept or len(documents.ids) < _TOKENS_WORTH_KEEPING:
-            batch = Batch.of(documents)
+            batch = PackedBatch.of(documents)
             return layer(self.look_up(batch.words), batch, precision)
         table, slots = self._kept(documents.ids, lambda words: layer.project(self.look_up(words)))
         return layer.pool(table, slots, documents.sentence_offsets)

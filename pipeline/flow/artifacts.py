@@ -6,14 +6,15 @@ from textwrap import indent
 from prefect.artifacts import create_image_artifact, create_markdown_artifact
 
 from seqcnn.model.files import read_json
-from seqcnn.pipeline import paths
+from seqcnn.pipeline.workspace.paths import Paths
 
 
 def publish_results() -> str:
     """Returns the headline."""
-    from seqcnn.pipeline.report import charts  # matplotlib is slow to import.
+    from seqcnn.pipeline.evaluation.report import charts  # matplotlib is slow to import.
 
-    metrics, padding = read_json(paths.METRICS), read_json(paths.PADDING)
+    paths = Paths()
+    metrics, padding = read_json(paths.metrics), read_json(paths.padding)
     table = ["| | Documents | Error | Macro-F1 | Calibration error |", "|---" * 5 + "|"]
     row = "| {} | {documents:,} | {error:.2%} | {macro_f1:.3f} | {ece:.3f} |"
     table += [row.format(split, **metrics[split]) for split in ("test", "dev")]
@@ -24,12 +25,13 @@ def publish_results() -> str:
     table += [row.format(name, **scores) for name, scores in metrics["slices"].items()]
     create_markdown_artifact("\n".join(table), "metrics", "Metrics")
 
-    svg = b64encode(charts.lengths(paths.HISTOGRAMS, padding).encode()).decode()
-    lost = f"The cuts lose {padding['word_loss']:.2%} of the words"
-    create_image_artifact(f"data:image/svg+xml;base64,{svg}", "padding-histograms", lost)
+    if padding["words"]:
+        svg = b64encode(charts.lengths(paths.histograms, padding).encode()).decode()
+        lost = f"The cuts lose {padding['word_loss']:.2%} of the words"
+        create_image_artifact(f"data:image/svg+xml;base64,{svg}", "padding-histograms", lost)
 
     # Indented, as code, so that no label or path is taken for Markdown.
-    account = indent(paths.ACCOUNT.read_text("utf-8"), "    ")
+    account = indent(paths.account.read_text("utf-8"), "    ")
     create_markdown_artifact(account, "row-account", "Rows read, kept and dropped")
     interval = "95% interval {low:.2%} to {high:.2%}".format(**metrics["error_interval"])
-    return f"Test error {metrics['test']['error']:.2%} ({interval}). The report is {paths.REPORT}."
+    return f"Test error {metrics['test']['error']:.2%} ({interval}). The report is {paths.report}."

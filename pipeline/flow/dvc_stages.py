@@ -11,8 +11,8 @@ from typing import Any
 import pydot
 
 from seqcnn.model.errors import InputError
-from seqcnn.pipeline.commands import DVC, environment, output_of
-from seqcnn.pipeline.locks import INSIDE_FLOW
+from seqcnn.pipeline.workspace.commands import DVC, environment, output_of
+from seqcnn.pipeline.workspace.locks import INSIDE_FLOW
 
 _SECONDS_TO_STOP = 5
 _DVC_CHATTER = (
@@ -26,9 +26,7 @@ def stage_graph() -> dict[str, list[str]]:
     [graph] = pydot.graph_from_dot_data(output_of(*DVC, "dag", "--dot")) or []
     needs: dict[str, list[str]] = {node.get_name().strip('"'): [] for node in graph.get_nodes()}
     for edge in graph.get_edges():
-        earlier, later = (
-            str(end).strip('"') for end in (edge.get_source(), edge.get_destination())
-        )
+        earlier, later = str(edge.get_source()).strip('"'), str(edge.get_destination()).strip('"')
         needs[later].append(earlier)
     return {stage: needs[stage] for stage in TopologicalSorter(needs).static_order()}
 

@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from seqcnn.model.errors import InputError
-from seqcnn.pipeline import params_file
-from seqcnn.pipeline.commands import PYTHON
-from seqcnn.pipeline.console import say
+from seqcnn.model.log import log
+from seqcnn.pipeline.config import params_file
+from seqcnn.pipeline.execution.ports import LOOPBACK, keep_loopback_from_proxies, listen
 from seqcnn.pipeline.flow.dvc_stages import process_group
-from seqcnn.pipeline.ports import LOOPBACK, keep_loopback_from_proxies, listen
+from seqcnn.pipeline.workspace.commands import PYTHON
 
 HOME = Path(".prefect")
 _SECONDS_TO_START = 300
@@ -44,7 +44,7 @@ def run_once(assignments: list[str]) -> None:
             APILogWorker.drain_all()
     if not state.is_completed():
         raise InputError(str(state.message))
-    say(str(state.message))
+    log.info(str(state.message))
 
 
 def serve_ui(port: int) -> None:
@@ -78,15 +78,15 @@ def _prepare() -> None:
 def _server(port: int, *, with_ui: bool) -> Iterator[str]:
     """The workspace's own server, to which this process's settings then point."""
     HOME.mkdir(mode=0o700, exist_ok=True)
-    listener, log = listen(LOOPBACK, port), HOME / "server.log"
+    listener, messages = listen(LOOPBACK, port), HOME / "server.log"
     url = f"http://{LOOPBACK}:{listener.getsockname()[1]}"
     for name in [name for name in os.environ if name.startswith("PREFECT_")]:
         del os.environ[name]  # They are meant for another server, or another database.
     os.environ.update(_NO_REPORTING | _settings(url, with_ui))
     command = [*PYTHON, "seqcnn.pipeline.flow.server", str(listener.fileno())]
-    say("Starting Prefect's server")
+    log.info("Starting Prefect's server")
     with (
-        log.open("w") as output,
+        messages.open("w") as output,
         process_group(
             command, pass_fds=[listener.fileno()], stdout=output, stderr=subprocess.STDOUT
         ),
@@ -96,7 +96,7 @@ def _server(port: int, *, with_ui: bool) -> Iterator[str]:
             urllib.request.urlopen(f"{url}/api/health", timeout=_SECONDS_TO_START).close()
         except OSError as error:
             raise InputError(
-                f"Prefect's server did not start. Its messages are in {log}."
+                f"Prefect's server did not start. Its messages are in {messages}."
             ) from error
         yield url
 

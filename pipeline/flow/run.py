@@ -12,11 +12,11 @@ from pydantic import Field
 
 from seqcnn.model.errors import InputError
 from seqcnn.model.files import replacing
-from seqcnn.pipeline import params_file
-from seqcnn.pipeline.corpus_files import check_files
+from seqcnn.pipeline.config import params_file
+from seqcnn.pipeline.corpus.files import check_files
 from seqcnn.pipeline.flow.artifacts import publish_results
 from seqcnn.pipeline.flow.dvc_stages import reproduce, stage_graph
-from seqcnn.pipeline.locks import flow_lock
+from seqcnn.pipeline.workspace.locks import lock_workspace
 
 # After a run that has said why it failed, Prefect would log a traceback of its own engine.
 logging.getLogger("prefect.flow_runs").addFilter(
@@ -53,7 +53,7 @@ def train_classifier(
         "corpus.label_column": label_column,
         "train.epochs": epochs,
     }
-    with flow_lock(lambda: get_run_logger().info("Waiting for another run in this workspace")):
+    with lock_workspace(lambda: get_run_logger().info("Waiting for another run in this workspace")):
         try:
             _save({key: value for key, value in form.items() if value}, other_params.splitlines())
             graph = stage_graph()

@@ -10,7 +10,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from seqcnn.pipeline.ports import LOOPBACK_HOSTS
+from seqcnn.pipeline.execution.ports import LOOPBACK_HOSTS
 
 _NOTHING_FROM_OUTSIDE = (
     "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'none'"
@@ -38,10 +38,8 @@ def guard(app: ASGIApp) -> ASGIApp:
 
 def _is_ours(headers: Headers) -> bool:
     host = headers.get("host", "")
-    return host.partition(":")[0] in LOOPBACK_HOSTS and headers.get("origin") in (
-        None,
-        f"http://{host}",
-    )
+    is_same_origin = headers.get("origin") in (None, f"http://{host}")
+    return is_same_origin and host.partition(":")[0] in LOOPBACK_HOSTS
 
 
 if __name__ == "__main__":

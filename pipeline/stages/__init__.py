@@ -1,1 +1,1 @@
-"""One module for each stage of dvc.yaml, each with a `run(params, outputs)`."""
+"""One module for each stage of dvc.yaml, each with a `run(job)`."""

@@ -1,58 +1,43 @@
 """The train file's likely wrong labels, as a list for a spreadsheet."""
 
-import csv
-from dataclasses import replace
+from codecs import BOM_UTF8
 from itertools import compress
 
-import numpy as np
-import pyarrow as pa
+import polars as pl
 
-from seqcnn.model.devices import use_threads
-from seqcnn.model.documents import Documents
-from seqcnn.pipeline import paths
-from seqcnn.pipeline.console import say
-from seqcnn.pipeline.labelled import Labelled, classes_of, label_matrix
-from seqcnn.pipeline.outputs import Outputs
-from seqcnn.pipeline.params import Params
-from seqcnn.pipeline.shards import read_texts
-from seqcnn.pipeline.spreadsheets import inert
-from seqcnn.pipeline.suspects import find_suspects
+from seqcnn.model.log import log
+from seqcnn.model.text.vocabulary import Vocabulary
+from seqcnn.pipeline.corpus.classes import read_labels
+from seqcnn.pipeline.corpus.spreadsheets import write_delimited
+from seqcnn.pipeline.evaluation.suspects import find_suspects
+from seqcnn.pipeline.fitting.dataset import SplitReader
+from seqcnn.pipeline.words.counts import WordCounts
+from seqcnn.pipeline.workspace.job import Job
 
 _MOST_SUSPECTS, _CHARACTERS_SHOWN = 2000, 1000
 
 
-def run(params: Params, outputs: Outputs) -> None:
-    use_threads(params.runtime.workers)
-    splits = [Labelled.open(paths.labels(split)) for split in ("train", "dev")]
-    splits = [split for split in splits if split.part == "train"]
-    rows = np.concatenate([split.rows for split in splits])
-    ids = pa.concat_arrays([split.ids for split in splits])
-    labels = pa.concat_arrays([split.labels for split in splits])
-    classes = classes_of(labels)
-    documents = Documents.open(paths.word_ids("train")).take(rows)
-    known = replace(documents, ids=documents.ids + 1)  # To a model, id 0 is the unknown word.
-    targets, links = (
-        label_matrix(labels, classes).toarray(),
-        np.concatenate([s.links for s in splits]),
-    )
-    suspects = find_suspects(known, targets, links, params.linear)
+def run(job: Job) -> None:
+    paths, words = job.paths, WordCounts.open(job.paths.word_counts).at_least(2)
+    reader = SplitReader(paths, Vocabulary(words, lowercase=False))
+    labels = pl.concat(read_labels(paths, split) for split in ("train", "dev")).filter(part="train")
+    examples, task = reader.examples(labels), reader.task
+    suspects = find_suspects(examples, task, labels["link"].to_numpy(), job.params.linear)
 
-    listed = suspects.rows[:_MOST_SUSPECTS]
-    columns = [
-        ids.take(listed).to_pylist(),
-        ["; ".join(own) for own in labels.take(listed).to_pylist()],
-        ["; ".join(compress(classes, own)) for own in suspects.suggested[:_MOST_SUSPECTS]],
-        [f"{own:.4f}" for own in suspects.probability[:_MOST_SUSPECTS]],
-        [text[:_CHARACTERS_SHOWN] for text in read_texts("train", rows[listed])],
-    ]
-    cells = (inert(pa.array(column, pa.string())).to_pylist() for column in columns)
-    # With a byte order mark, by which Excel knows UTF-8.
-    with outputs.file(paths.SUSPECTS).open("w", encoding="utf-8-sig", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(["id", "label", "suggested", "probability_of_label", "text"])
-        writer.writerows(zip(*cells, strict=True))
+    rows = suspects.rows[:_MOST_SUSPECTS]
+    suggested = ["; ".join(compress(task.classes, own)) for own in suspects.suggested[: len(rows)]]
+    listed = labels[rows].select(
+        "id",
+        label=pl.col("labels").list.join("; "),
+        suggested=pl.Series(suggested, dtype=pl.String),
+        probability_of_label=pl.Series(suspects.probability[: len(rows)].round(4)),
+        text=pl.Series(examples.only(rows).texts, dtype=pl.String).str.head(_CHARACTERS_SHOWN),
+    )
+    with job.file(paths.suspects).open("wb") as file:
+        file.write(BOM_UTF8)  # By which Excel knows the encoding.
+        write_delimited([listed], file)
     if len(listed):
-        estimate = f"About {suspects.estimate:,} of {len(rows):,} labels are wrong"
-        say(f"{estimate}. {paths.SUSPECTS} lists the {len(listed):,} that most likely are.")
+        estimate = f"About {suspects.estimate:,} of {len(labels):,} labels are wrong"
+        log.info(f"{estimate}. {paths.suspects} lists the {len(listed):,} that most likely are.")
     else:
-        say("No label stands out as wrong")
+        log.info("No label stands out as wrong")

@@ -1,24 +1,25 @@
 """The classifier's words, and the vectors that each channel starts from."""
 
 from seqcnn.model.files import write_json
-from seqcnn.pipeline import paths
-from seqcnn.pipeline.console import say
-from seqcnn.pipeline.lexicon import Lexicon
-from seqcnn.pipeline.outputs import Outputs
-from seqcnn.pipeline.params import CORPUS_GLOVE, LANGUAGE_MODEL, Params
-from seqcnn.pipeline.word_counts import WordCounts
-from seqcnn.pipeline.word_vectors import WordVectors
+from seqcnn.model.log import log
+from seqcnn.pipeline.config.params import CORPUS_GLOVE, LANGUAGE_MODEL
+from seqcnn.pipeline.words.counts import WordCounts
+from seqcnn.pipeline.words.embeddings import Embeddings
+from seqcnn.pipeline.words.vectors import WordVectors
+from seqcnn.pipeline.workspace.job import Job
 
 
-def run(params: Params, outputs: Outputs) -> None:
-    counts, own = WordCounts.open(paths.WORD_COUNTS), {CORPUS_GLOVE: WordVectors.open(paths.GLOVE)}
-    if paths.LANGUAGE_MODEL_VECTORS.exists():
-        own[LANGUAGE_MODEL] = WordVectors.open(paths.LANGUAGE_MODEL_VECTORS)
-    lexicon = Lexicon.build(counts, own, params.channels, params.vocabulary.lowercase)
-    coverage = {name: lexicon.coverage(counts, name) for name in lexicon.channels}
+def run(job: Job) -> None:
+    params, paths = job.params, job.paths
+    counts, own = WordCounts.open(paths.word_counts), {CORPUS_GLOVE: WordVectors.open(paths.glove)}
+    if paths.language_model_vectors.exists():
+        own[LANGUAGE_MODEL] = WordVectors.open(paths.language_model_vectors)
+    channels = params.channels if params.needs_network else {}
+    embeddings = Embeddings.build(counts, own, channels, params.vocabulary.lowercase)
+    coverage = {name: embeddings.coverage(counts, name) for name in embeddings.channels}
 
-    folder = outputs.folder(paths.CHANNELS)
-    lexicon.save(folder)
+    folder = job.folder(paths.channels)
+    embeddings.save(folder)
     write_json(folder / "coverage.json", coverage)
     for name, share in coverage.items():
-        say(f"The channel {name} has vectors for {share:.1%} of the text")
+        log.info(f"The channel {name} has vectors for {share:.1%} of the text")

@@ -1,15 +1,14 @@
 """The table of `compare.kinds`."""
 
 from seqcnn.model.files import write_json
-from seqcnn.pipeline import paths
-from seqcnn.pipeline.comparison import as_text, compare
-from seqcnn.pipeline.console import say
-from seqcnn.pipeline.outputs import Outputs
-from seqcnn.pipeline.params import Params
+from seqcnn.model.log import log
+from seqcnn.pipeline.evaluation.comparison import as_text, compare
+from seqcnn.pipeline.workspace.job import Job
 
 
-def run(params: Params, outputs: Outputs) -> None:
-    results = compare({kind: paths.CANDIDATES / kind for kind in params.compare.kinds})
-    write_json(outputs.file(paths.COMPARISON), results)
+def run(job: Job) -> None:
+    params, paths = job.params, job.paths
+    results = compare({kind: paths.candidates / kind for kind in params.compare.kinds})
+    write_json(job.file(paths.comparison), results)
     if results:
-        say(as_text(results))
+        log.info(as_text(results))

@@ -5,62 +5,56 @@ from typing import Any
 
 import numpy as np
 
-from seqcnn.model import storage
 from seqcnn.model.blend import WHOLE
-from seqcnn.model.devices import use_threads
+from seqcnn.model.compute.devices import use_threads
 from seqcnn.model.files import write_json
-from seqcnn.pipeline import paths
-from seqcnn.pipeline.console import say
-from seqcnn.pipeline.evaluation import NOT_IN_TRAIN, decisions_on_dev, decisions_on_test, slices
-from seqcnn.pipeline.labelled import Labelled
-from seqcnn.pipeline.metrics import Decisions
-from seqcnn.pipeline.outputs import Outputs
-from seqcnn.pipeline.params import Params
-from seqcnn.pipeline.report.page import render_report
+from seqcnn.model.log import log
+from seqcnn.model.saving import storage
+from seqcnn.pipeline.corpus.classes import label_matrix, read_labels
+from seqcnn.pipeline.evaluation.held_out import evaluate_on_dev, evaluate_on_test, slices
+from seqcnn.pipeline.evaluation.metrics import Evaluation
+from seqcnn.pipeline.evaluation.report.page import render_report
+from seqcnn.pipeline.workspace.job import Job
 
 COMMONEST = "commonest_class"
 
 
-def run(params: Params, outputs: Outputs) -> None:
-    use_threads(params.runtime.workers)
-    classifier = storage.load(paths.CLASSIFIER)
-    train, test = (Labelled.open(paths.labels(split)) for split in ("train", "test"))
-    systems = decisions_on_test(classifier)
-    whole = systems[WHOLE]
-    commonest = (
-        np.arange(len(classifier.classes)) == train.targets(classifier.classes).sum(0).argmax()
-    )
-    systems[COMMONEST] = replace(whole, given=np.broadcast_to(commonest, whole.given.shape))
-    sliced = slices(whole, test)
+def run(job: Job) -> None:
+    use_threads(job.params.runtime.workers)
+    paths, classifier = job.paths, storage.load(job.paths.classifier)
+    systems, classes = evaluate_on_test(classifier, paths), classifier.task.classes
+    counts = label_matrix(read_labels(paths, "train")["labels"], classes).sum(0)
+    whole, commonest = systems[WHOLE], np.arange(len(classes)) == counts.argmax()
+    systems[COMMONEST] = replace(whole, predicted=np.broadcast_to(commonest, whole.predicted.shape))
+
+    sliced = slices(whole, read_labels(paths, "test"))
 
     metrics: dict[str, Any] = {
         "test": whole.summary(),
-        "dev": decisions_on_dev(classifier).summary(),
+        "dev": evaluate_on_dev(classifier, paths).summary(),
         "error_interval": dict(zip(("low", "high"), whole.intervals["error"], strict=True)),
         "slices": {name: own.summary() for name, own in sliced.items()},
         "parts": {name: {"error": systems[name].error()} for name in systems if name != WHOLE},
     }
-    write_json(outputs.file(paths.METRICS), metrics)
-    write_json(outputs.file(paths.PLOTS / "confusion.json"), _confusions(whole, classifier.classes))
-    report = render_report(classifier, systems, sliced, test)
-    outputs.file(paths.REPORT).write_text(report, "utf-8")
+    write_json(job.file(paths.metrics), metrics)
+    write_json(job.file(paths.plots / "confusion.json"), _confusions(whole, classes))
+    report = render_report(classifier, systems, sliced, paths)
+    job.file(paths.report).write_text(report, "utf-8")
 
     errors = ", ".join(f"{name} {systems[name].error():.2%}" for name in metrics["parts"])
-    say(f"Test error: {_error(whole)} ({errors.replace('_', ' ')})")
+    log.info(f"Test error: {_error(whole)} ({errors.replace('_', ' ')})")
     for name, own in sliced.items():
-        say(f"  {'texts that are not in train' if name == NOT_IN_TRAIN else name}: {_error(own)}")
+        log.info(f"  {name.replace('not_in_train', 'not in train')}: {_error(own)}")
     if whole.error() >= systems[COMMONEST].error():
-        say("Warning: no better than the commonest class. Check the labels, or add documents.")
+        log.warning("Warning: no better than the commonest class. Check the labels, or add texts.")
 
 
-def _error(found: Decisions) -> str:
+def _error(found: Evaluation) -> str:
     low, high = found.intervals["error"]
     return f"{found.error():.2%} of {len(found):,} documents, 95% interval {low:.2%} to {high:.2%}"
 
 
-def _confusions(whole: Decisions, classes: list[str]) -> list[dict[str, str]]:
+def _confusions(whole: Evaluation, classes: list[str]) -> list[dict[str, str]]:
     # `dvc plots` puts these into a script element as they are, where `</script>` would end it.
     names = [name.replace("<", "\N{FULLWIDTH LESS-THAN SIGN}") for name in classes] + ["(none)"]
-    return [
-        {"actual": names[true], "predicted": names[given]} for true, given in whole.confusions()
-    ]
+    return [{key: names[k] for key, k in row.items()} for row in whole.confusions().to_dicts()]

@@ -3,18 +3,16 @@
 from pathlib import Path
 
 from seqcnn.model.files import write_json
-from seqcnn.pipeline import paths
-from seqcnn.pipeline.account import describe
-from seqcnn.pipeline.console import say
-from seqcnn.pipeline.ingestion import ingest
-from seqcnn.pipeline.outputs import Outputs
-from seqcnn.pipeline.params import Params, split_of
+from seqcnn.model.log import log
+from seqcnn.pipeline.config.params import split_of
+from seqcnn.pipeline.corpus.account import describe
+from seqcnn.pipeline.corpus.ingestion import DOCUMENTS, ingest
+from seqcnn.pipeline.workspace.job import Job
 
 
-def run(params: Params, outputs: Outputs, key: str = "train") -> None:
-    corpus = params.corpus
-    source = Path(corpus.files[key])
-    folder = outputs.folder(paths.INGESTED / key)
-    account = ingest(source, split_of(key), corpus, folder / "documents.parquet").as_json()
+def run(job: Job) -> None:
+    corpus, key = job.params.corpus, job.stage.key or "train"
+    folder = job.folder(job.paths.ingested / key)
+    account = ingest(Path(corpus.files[key]), split_of(key), corpus, folder / DOCUMENTS)
     write_json(folder / "account.json", account)
-    say("\n".join(describe(account)))
+    log.info("\n".join(describe(account)))

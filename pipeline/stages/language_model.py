@@ -1,18 +1,17 @@
 """The language model, where it is enabled, with its perplexity on dev and its word vectors."""
 
 from seqcnn.model.files import write_json
-from seqcnn.pipeline import paths
-from seqcnn.pipeline.outputs import Outputs
-from seqcnn.pipeline.params import Params
+from seqcnn.pipeline.workspace.job import Job
 
 
-def run(params: Params, outputs: Outputs) -> None:
-    folder, perplexity = outputs.folder(paths.LANGUAGE_MODEL), {}
-    if params.language_model.enabled:
-        from seqcnn.pipeline.language_modelling import learn_in_workspace  # It needs torch.
+def run(job: Job) -> None:
+    folder, perplexity = job.folder(job.paths.language_model), dict[str, float]()
+    if job.params.language_model.enabled:  # Only then is it worth importing torch.
+        from seqcnn.pipeline.fitting.language_model import learn_language_model
+        from seqcnn.pipeline.words.vectors import WordVectors
 
-        learnt = learn_in_workspace(params)
-        learnt.model.save(folder)
-        learnt.vectors.save(folder / paths.LANGUAGE_MODEL_VECTORS.name)
-        perplexity = learnt.perplexity
+        model, perplexity = learn_language_model(job.paths, job.params)
+        model.save(folder)
+        vectors = WordVectors(model.tokenizer.vocabulary.words, model.word_vectors())
+        vectors.save(folder / job.paths.language_model_vectors.name)
     write_json(folder / "perplexity.json", perplexity)

@@ -1,30 +1,29 @@
-"""How many sentences of a document, and words of a sentence, training reads."""
+"""How many sentences of a document, and words of a sentence, a network trains on."""
 
 from dataclasses import asdict
 
 import numpy as np
 
-from seqcnn.model.arrays import Integers
-from seqcnn.model.documents import Documents
+from seqcnn.model.compute.arrays import Integers
 from seqcnn.model.files import write_json
-from seqcnn.pipeline import paths
-from seqcnn.pipeline.console import say
-from seqcnn.pipeline.outputs import Outputs
-from seqcnn.pipeline.padding import choose_limits, word_loss
-from seqcnn.pipeline.params import Params
+from seqcnn.model.log import log
+from seqcnn.model.text.documents import NO_LIMITS, Documents
+from seqcnn.pipeline.words.padding import choose_limits, word_loss
+from seqcnn.pipeline.workspace.job import Job
 
 
-def run(params: Params, outputs: Outputs) -> None:
-    documents = Documents.open(paths.word_ids("train"))
-    limits = choose_limits(documents, params.padding)
-    loss = word_loss(documents, limits)
-    write_json(outputs.file(paths.PADDING), {**asdict(limits), "word_loss": loss})
-    for name, rows in (
-        ("sentences", _histogram(documents.document_offsets, "sentences", "documents")),
-        ("words", _histogram(documents.sentence_offsets, "words", "sentences")),
-    ):
-        write_json(outputs.file(paths.HISTOGRAMS[name]), rows)
-    say(f"{limits.sentences} sentences of {limits.words} words lose {loss:.3%} of the words")
+def run(job: Job) -> None:
+    limits, loss, histograms = NO_LIMITS, 0.0, {}
+    if job.params.needs_network:
+        documents = Documents.open(job.paths.word_ids_of("train"))
+        limits = choose_limits(documents, job.params.padding)
+        loss = word_loss(documents, limits)
+        histograms["sentences"] = _histogram(documents.document_offsets, "sentences", "documents")
+        histograms["words"] = _histogram(documents.sentence_offsets, "words", "sentences")
+        log.info(f"{limits.sentences} sentences of {limits.words} words lose {loss:.3%} of words")
+    write_json(job.file(job.paths.padding), {**asdict(limits), "word_loss": loss})
+    for name, path in job.paths.histograms.items():
+        write_json(job.file(path), histograms.get(name, []))
 
 
 def _histogram(offsets: Integers, length: str, count: str) -> list[dict[str, int]]:

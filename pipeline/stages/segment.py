@@ -13,18 +13,17 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from seqcnn.model.checkpoints import Checkpoints
-from seqcnn.model.cores import core_count
-from seqcnn.pipeline import paths
-from seqcnn.pipeline.console import progress, say
-from seqcnn.pipeline.outputs import Outputs
-from seqcnn.pipeline.params import SPLITS, Params, Segment
-from seqcnn.pipeline.private_shapes import shapes_for
-from seqcnn.pipeline.scripts import check_language
-from seqcnn.pipeline.workers import Workers
+from seqcnn.model.compute.cores import core_count
+from seqcnn.model.log import log, progress
+from seqcnn.model.training.checkpoints import Checkpoints
+from seqcnn.pipeline.config.params import SPLITS, Segment
+from seqcnn.pipeline.corpus.languages import check_language
+from seqcnn.pipeline.execution.workers import Workers
+from seqcnn.pipeline.words.private_shapes import shapes_for
+from seqcnn.pipeline.workspace.job import Job
 
 if TYPE_CHECKING:
-    from seqcnn.model.segmenter import Segmenter
+    from seqcnn.model.text.segmenter import Segmenter
 
 _TEXT_BYTES_FOR_A_WORKER = 5_000_000
 """Less compressed text than this is segmented sooner than another process starts."""
@@ -46,13 +45,14 @@ class Shard:
         return f"shard {self.name}"
 
 
-def run(params: Params, outputs: Outputs) -> None:
+def run(job: Job) -> None:
+    params, paths = job.params, job.paths
     language, settings, runtime = params.corpus.language, params.segment, params.runtime
     if (pipeline := settings.pipeline) and Path(pipeline).exists():
         settings = replace(settings, pipeline=str(Path(pipeline).absolute()))
-    checkpoints, shards, size = outputs.checkpoints, [], 0
+    checkpoints, shards, size = job.checkpoints, [], 0
     for part in SPLITS:
-        texts = paths.texts(part).absolute()
+        texts = paths.texts_of(part).absolute()
         file = pq.ParquetFile(texts)
         if part == "train" and not pipeline:
             check_language(file.read_row_group(0)["text"], language)
@@ -65,17 +65,17 @@ def run(params: Params, outputs: Outputs) -> None:
 
     missing = [shard for shard in shards if not checkpoints.find(shard.name)]
     if checkpoints.resumed:
-        say(f"Resuming after {len(shards) - len(missing):,} of {len(shards):,} shards")
+        log.info(f"Resuming after {len(shards) - len(missing):,} of {len(shards):,} shards")
     worthwhile = len(missing) if pipeline else 1 + size // _TEXT_BYTES_FOR_A_WORKER
     workers = Workers(min(runtime.workers or core_count(), worthwhile), runtime.scheduler)
     for _ in progress(workers.map(write_shard, missing), "Segmenting", len(missing)):
         pass
 
-    folder = outputs.folder(paths.SHARDS)
+    folder = job.folder(paths.shards)
     for shard in shards:
         (folder / shard.name).parent.mkdir(exist_ok=True)
         shutil.move(checkpoints.path(shard.name), folder / shard.name)
-    say(f"{len(shards):,} shards")
+    log.info(f"{len(shards):,} shards")
 
 
 def write_shard(shard: Shard) -> None:
@@ -102,6 +102,8 @@ def _without_torch() -> Iterator[None]:
 
 @cache
 def _segmenter(language: str, settings: Segment) -> Segmenter:
-    from seqcnn.model.segmenter import Segmenter  # Only workers need spaCy, which is slow to load.
+    from seqcnn.model.text.segmenter import (
+        Segmenter,
+    )  # Only workers need spaCy, which is slow to load.
 
     return Segmenter(language, settings.pipeline, shapes_for(settings))

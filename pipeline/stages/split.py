@@ -5,59 +5,72 @@ them GloVe, as they were.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
 from pathlib import Path
 
+import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from seqcnn.model.arrays import Flags
-from seqcnn.model.files import read_json
-from seqcnn.pipeline import paths
-from seqcnn.pipeline.account import describe
-from seqcnn.pipeline.console import progress, say
-from seqcnn.pipeline.outputs import Outputs
-from seqcnn.pipeline.params import SPLITS, Params, split_of
-from seqcnn.pipeline.splitting import divide
+from seqcnn.model.files import read_json, write_json
+from seqcnn.model.log import log, progress
+from seqcnn.model.task import Task
+from seqcnn.pipeline.config.params import SPLITS, split_of
+from seqcnn.pipeline.corpus.account import describe
+from seqcnn.pipeline.corpus.classes import check_unknown_labels, decide_task
+from seqcnn.pipeline.corpus.ingestion import DOCUMENTS
+from seqcnn.pipeline.corpus.splitting import assign_splits
+from seqcnn.pipeline.workspace.job import Job
+from seqcnn.pipeline.workspace.paths import Paths
 
 _SHARD_BYTES = 4_200_000
 
 
-def run(params: Params, outputs: Outputs) -> None:
-    keys = {s: sorted(key for key in params.corpus.files if split_of(key) == s) for s in SPLITS}
-    tables = {s: pa.concat_tables(map(_read_rows, own)) for s, own in keys.items() if own}
-    division = divide(tables, params.split, params.corpus)
-
-    texts, labels = outputs.folder(paths.TEXTS), outputs.folder(paths.LABELS)
-    for part, (source, chosen) in progress(division.parts.items(), "Splitting"):
-        _write_texts(_read_texts(keys[source], chosen), texts / paths.texts(part).name)
-    for split, labelled in division.labelled.items():
-        labelled.save(labels / paths.labels(split).name)
-    sizes = ", ".join(f"{len(found):,} {split}" for split, found in division.labelled.items())
-    lines = [f"Documents: {sizes}", *division.notes]
-    say("\n".join(lines))
-    accounts = (read_json(paths.INGESTED / key / "account.json") for key in params.corpus.files)
+def run(job: Job) -> None:
+    paths, corpus = job.paths, job.params.corpus
+    rows, task = decide_task(read_rows(paths, corpus.files), corpus)
+    lines = write_splits(job, rows, task)
+    accounts = (read_json(paths.ingested / key / "account.json") for key in corpus.files)
     described = [line for account in accounts for line in describe(account)]
-    outputs.file(paths.ACCOUNT).write_text("\n".join([*described, *lines, ""]), "utf-8")
+    job.file(paths.account).write_text("\n".join([*described, *lines, ""]), "utf-8")
 
 
-def _documents(key: str) -> pq.ParquetFile:
-    return pq.ParquetFile(paths.INGESTED / key / "documents.parquet")
+def read_rows(paths: Paths, keys: Iterable[str]) -> pl.DataFrame:
+    """All but their texts, with each one's `file` and `part`."""
+    return pl.concat(
+        pl.scan_parquet(paths.ingested / key / DOCUMENTS, glob=False)
+        .drop("text", "place")
+        .with_columns(file=pl.lit(key), part=pl.lit(split_of(key)))
+        for key in sorted(keys, key=lambda key: (SPLITS.index(split_of(key)), key))
+    ).collect()
 
 
-def _read_rows(key: str) -> pa.Table:
-    """All but their texts."""
-    rows = _documents(key).read(["id", "digest", "labels", "group"])
-    return rows.append_column("file", pa.repeat(key, len(rows)))
+def write_splits(job: Job, rows: pl.DataFrame, task: Task) -> list[str]:
+    """Returns lines for the account."""
+    paths, sizes, unknown = job.paths, [], list(check_unknown_labels(rows, task))
+    rows, notes = assign_splits(rows, task, job.params.split)
+    texts, labels = job.folder(paths.texts), job.folder(paths.labels)
+    for part in progress(SPLITS, "Splitting"):
+        _write_texts(_read_texts(paths, rows, part), texts / paths.texts_of(part).name)
+    for split in ("train", "dev", "test"):
+        own = rows.filter(split=split).drop("digest", "group", "stratum", "split")
+        own.write_parquet(labels / paths.labels_of(split).name)
+        sizes.append(f"{len(own):,} {split}")
+    write_json(labels / paths.task.name, asdict(task))
+    lines = [f"Documents: {', '.join(sizes)}", *unknown, *notes]
+    log.info("\n".join(lines))
+    return lines
 
 
-def _read_texts(keys: list[str], chosen: Flags) -> Iterator[pa.Array]:
-    start = 0
-    for file in map(_documents, keys):
+def _read_texts(paths: Paths, rows: pl.DataFrame, part: str) -> Iterator[pa.Array]:
+    for key in rows.filter(part=part)["file"].unique(maintain_order=True):
+        chosen = rows.filter(file=key)["part"].eq_missing(part).to_numpy()
+        file = pq.ParquetFile(paths.ingested / key / DOCUMENTS)
         for group in range(file.num_row_groups):
             texts = file.read_row_group(group, ["text"])["text"].combine_chunks()
-            yield texts.filter(chosen[start : start + len(texts)])
-            start += len(texts)
+            yield texts.filter(chosen[: len(texts)])
+            chosen = chosen[len(texts) :]
 
 
 def _write_texts(blocks: Iterator[pa.Array], path: Path) -> None:

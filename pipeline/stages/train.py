@@ -2,23 +2,20 @@
 
 from dataclasses import asdict
 
-from seqcnn.model import manifest, storage
 from seqcnn.model.files import write_arrays, write_json
-from seqcnn.pipeline import paths, torchrun
-from seqcnn.pipeline.fitting import Recipe
-from seqcnn.pipeline.material import Material
-from seqcnn.pipeline.outputs import Outputs
-from seqcnn.pipeline.params import Params
+from seqcnn.model.saving import manifest, storage
+from seqcnn.pipeline.fitting.dataset import Dataset
+from seqcnn.pipeline.fitting.recipe import Recipe
+from seqcnn.pipeline.workspace.job import Job
 
 
-def run(params: Params, outputs: Outputs) -> None:
-    with torchrun.process_group(params.runtime):
-        fitted = Recipe(params, Material.open(params), outputs.checkpoints).fit()
-    if torchrun.is_follower():
+def run(job: Job) -> None:
+    params, paths = job.params, job.paths
+    fitted = Recipe(params, Dataset.open(paths, params), job.checkpoints).fit()
+    if job.is_follower:
         return
-
-    storage.write(fitted.classifier, outputs.folder(paths.CLASSIFIER, manifest.FILES))
-    held_out = {"logits": fitted.dev_logits.numpy(), "targets": fitted.dev_targets}
-    write_arrays(outputs.file(paths.DEV_LOGITS), held_out)
-    epochs = list(map(asdict, fitted.history.epochs))
-    write_json(outputs.file(paths.PLOTS / "training.json"), epochs)
+    old_files = manifest.own_files(paths.classifier)
+    storage.write(fitted.classifier, job.file(paths.classifier, old_files))
+    held_out = {"logits": fitted.dev_logits, "targets": fitted.dev_targets}
+    write_arrays(job.file(paths.dev_logits), held_out)
+    write_json(job.file(paths.plots / "training.json"), list(map(asdict, fitted.curve)))

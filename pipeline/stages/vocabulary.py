@@ -1,19 +1,18 @@
 """Words and their counts in train and unlabelled text, and those documents as word ids."""
 
-from seqcnn.pipeline import paths
-from seqcnn.pipeline.console import say
-from seqcnn.pipeline.outputs import Outputs
-from seqcnn.pipeline.params import Params
-from seqcnn.pipeline.shards import read_shards
-from seqcnn.pipeline.word_counts import count_words
+from seqcnn.model.log import log
+from seqcnn.pipeline.words.counts import count_words
+from seqcnn.pipeline.words.shards import read_shards
+from seqcnn.pipeline.workspace.job import Job
 
 
-def run(params: Params, outputs: Outputs) -> None:
-    shards = {part: read_shards(part, f"Counting {part}") for part in ("train", "unlabeled")}
+def run(job: Job) -> None:
+    params, paths = job.params, job.paths
+    shards = {part: read_shards(paths, part) for part in ("train", "unlabeled")}
     counts, parts = count_words(shards, params.vocabulary.lowercase)
 
-    folder = outputs.folder(paths.VOCABULARY)
-    counts.save(folder / paths.WORD_COUNTS.name)
+    folder = job.folder(paths.vocabulary)
+    counts.save(folder / paths.word_counts.name)
     for part, documents in parts.items():
-        documents.save(folder / paths.word_ids(part).name)
-    say(f"{len(counts.words):,} different words")
+        documents.save(folder / paths.word_ids_of(part).name)
+    log.info(f"{len(counts.words):,} different words")

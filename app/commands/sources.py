@@ -1,0 +1,87 @@
+"""The user's file of new texts, a block at a time."""
+
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from itertools import count, islice
+from pathlib import Path
+
+from seqcnn.model.saving import manifest
+from seqcnn.pipeline.corpus import records
+from seqcnn.pipeline.corpus.readers import read_tables
+from seqcnn.pipeline.corpus.readers.table import Request, Table
+
+STANDARD_INPUT = Path("-")
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The input's columns that the user has named."""
+
+    text: Sequence[str] | None
+    id: str | None
+    keep: Sequence[str] = ()
+    keep_all: bool = False
+
+
+@dataclass(frozen=True)
+class Source:
+    """Rows that follow each other, by column."""
+
+    ids: list[str]
+    texts: list[str]
+    kept: dict[str, list[str]]
+
+
+def read_source(model: Path, source: Path, request: Request, columns: Columns) -> Iterator[Source]:
+    """Columns that are not named are those of `model`'s training. Blank rows are left out."""
+    with manifest.opened(model) as stored:
+        settings = stored.text_settings()
+    request = replace(request, text_columns=tuple(columns.text or settings.text_columns))
+    with _as_file(source) as path:
+        yield from _blocks(read_tables(path, request), request, columns, settings.id_column)
+
+
+def _blocks(
+    tables: Iterator[Table], request: Request, columns: Columns, usual_id: str | None
+) -> Iterator[Source]:
+    numbers, kept = map(str, count(1)), None
+    for table in tables:
+        fix = "Name the right one with --text-column, or pass --lines if each line is a text."
+        text_columns = [table.require(name, fix) for name in request.text_columns]
+        if columns.id:
+            id_column: str | None = table.require(columns.id, "Correct --id-column.")
+        else:
+            id_column = table.find(usual_id or "id") or table.find("id")
+        if kept is None:
+            everything = [name for name in table.columns if name.strip() and name != id_column]
+            kept = everything if columns.keep_all else columns.keep
+        carried = {name: table.require(name, "Correct --keep.") for name in kept}
+
+        filled = replace(table, rows=((place, row) for place, row in table.rows if row))
+        for block in records.blocks(filled, text_columns):
+            if id_column:
+                ids = records.cells(block, id_column)
+            elif table.unit == "file":
+                ids = list(map(str, block.places))
+            else:
+                ids = list(islice(numbers, len(block.rows)))
+            cells = {name: records.cells(block, column) for name, column in carried.items()}
+            yield Source(ids, block.texts, cells)
+
+
+@contextmanager
+def _as_file(source: Path) -> Iterator[Path]:
+    """A pipe is copied to disk first, because telling a file's format takes more than one pass."""
+    if source != STANDARD_INPUT and not source.is_fifo():
+        yield source
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "standard input")
+        with path.open("wb") as copy:
+            pipe = sys.stdin.buffer if source == STANDARD_INPUT else source.open("rb")
+            shutil.copyfileobj(pipe, copy)
+        yield path

@@ -1,0 +1,1 @@
+"""`seqcnn serve`: a classifier over HTTP."""

@@ -1,0 +1,1 @@
+"""Arrays, numba kernels, devices and cores."""

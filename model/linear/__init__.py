@@ -1,0 +1,1 @@
+"""The part that is linear in n-grams."""

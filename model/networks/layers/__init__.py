@@ -1,0 +1,1 @@
+"""The networks' layers, each with a kernel for the CPU where torch is slow there."""

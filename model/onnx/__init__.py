@@ -1,1 +1,0 @@
-"""Export to ONNX. `seqcnn.model.onnx_inputs` makes what the graph takes."""

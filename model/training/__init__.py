@@ -1,0 +1,1 @@
+"""Training a network. This needs only torch, numpy, numba, pyarrow and safetensors."""

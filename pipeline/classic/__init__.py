@@ -1,1 +1,0 @@
-"""Fitting the models that are not networks."""

@@ -1,0 +1,68 @@
+"""From the labels as they were typed to the task, and to matrices of targets."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_array
+
+from seqcnn.model.errors import InputError
+from seqcnn.model.files import read_json
+from seqcnn.model.task import Task
+from seqcnn.pipeline.config.params import Corpus
+from seqcnn.pipeline.corpus.labels import count_spellings, fold, likely_separator, respell
+from seqcnn.pipeline.corpus.readers.table import listing
+from seqcnn.pipeline.workspace.paths import Paths
+
+
+def decide_task(rows: pl.DataFrame, corpus: Corpus) -> tuple[pl.DataFrame, Task]:
+    """The rows in train's commonest spelling of each label, and the task that train poses."""
+    spellings = count_spellings(rows.lazy().filter(part="train"))
+    names = dict(spellings.select("folded", "name").iter_rows())
+    classes, column = sorted(names.values()), corpus.label_column
+    if len(classes) < 2:
+        raise InputError(
+            f'The train file has only one class in "{column}" ({listing(classes)}), '
+            "and a classifier needs two or more. Check corpus.label_column in params.yaml."
+        )
+    if corpus.label_separator is None and (separator := likely_separator(set(classes))):
+        raise InputError(
+            f'The labels in "{column}" look like lists '
+            f"({listing((c for c in classes if separator in c), 3)}). Set corpus.label_separator "
+            f'in params.yaml to "{separator}", or to "" if each is one class.'
+        )
+    typed = rows["labels"].explode().unique()
+    rows = rows.with_columns(respell({own: names.get(fold(own), own.strip()) for own in typed}))
+    return rows, Task(classes, (rows.filter(part="train")["labels"].list.len() != 1).any())
+
+
+def check_unknown_labels(rows: pl.DataFrame, task: Task) -> Iterator[str]:
+    """Yields a note for each split that has some."""
+    for split in ("dev", "test"):
+        labels = rows.filter(part=split)["labels"].explode()
+        unknown = labels.filter(~labels.is_in(task.classes))
+        names = listing(unknown.unique(maintain_order=True), 8)
+        if 2 * len(unknown) > len(labels):
+            raise InputError(
+                f"Most labels of the {split} file ({names}) are not among train's "
+                f"({listing(task.classes, 8)}). Rename them with corpus.labels in params.yaml."
+            )
+        if len(unknown):
+            yield f"{len(unknown):,} {split} labels are not in train, so count as errors: {names}"
+
+
+def label_matrix(labels: pl.Series, classes: list[str]) -> csr_array:
+    """[documents, classes], true where a document has the class. Other labels are left out."""
+    columns = pl.DataFrame({"labels": classes}).with_row_index("column")
+    pairs = pl.DataFrame({"labels": labels}).with_row_index("row").explode("labels")
+    rows, found = pairs.join(columns, "labels").select("row", "column").to_numpy().T
+    return csr_array((np.ones(len(rows), bool), (rows, found)), (len(labels), len(classes)))
+
+
+def read_task(paths: Paths) -> Task:
+    return Task(**read_json(paths.task))
+
+
+def read_labels(paths: Paths, split: str) -> pl.DataFrame:
+    """The split's rows, as `assign_splits` gives them."""
+    return pl.read_parquet(paths.labels_of(split), glob=False)

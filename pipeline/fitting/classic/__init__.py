@@ -1,0 +1,1 @@
+"""Fitting the kinds that are neither networks nor linear in n-grams."""

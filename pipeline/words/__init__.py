@@ -1,0 +1,1 @@
+"""From texts to shards, word counts and word vectors."""

@@ -1,0 +1,1 @@
+"""A folder that DVC runs: its paths, its stages, and what each stage depends on."""
