@@ -68,6 +68,27 @@ stages:
       - data/labels/dev.parquet
     outs: [data/language_model]
 
+  encode:
+    desc: Fetch the pretrained sentence encoders, if there are any, and encode the texts
+    cmd: seqcnn stage encode
+    meta:
+      params:
+        - needs_encoders
+        - pretrained.models
+        - pretrained.minutes
+        - pretrained.max_tokens
+        - segment.mask
+        - train.precision
+      files: [pretrained.models]
+    deps:
+      - data/fingerprints/encode
+      - data/vocabulary
+      - data/shards/dev
+      - data/texts/train.parquet
+      - data/texts/dev.parquet
+      - data/texts/unlabeled.parquet
+    outs: [data/encoders]
+
   channels:
     desc: Gather each channel's word vectors
     cmd: seqcnn stage channels
@@ -78,6 +99,7 @@ stages:
       - data/vocabulary/words.parquet
       - data/vectors/glove.arrow
       - data/language_model
+      - data/encoders
     outs: [data/channels]
 
   padding:
@@ -93,9 +115,10 @@ stages:
     desc: Train the classifier's parts, and blend them
     cmd: seqcnn stage train
     params: [channels, segment, linear, model, train]
-    meta: {params: [classic, corpus.text_format], files: [classic.lexicons]}
+    meta: {params: [pretrained, classic, corpus.text_format], files: [classic.lexicons]}
     deps:
       - data/fingerprints/train
+      - data/encoders
       - data/vocabulary
       - data/channels
       - data/padding.json
@@ -115,8 +138,12 @@ stages:
     desc: List likely wrong labels
     cmd: seqcnn stage audit
     params: [linear]
+    meta: {params: [blends_encoders]}
     deps:
       - data/fingerprints/audit
+      - data/encoders
+      - data/texts/dev.parquet
+      - data/texts/unlabeled.parquet
       - data/vocabulary
       - data/texts/train.parquet
       - data/shards/dev

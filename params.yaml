@@ -29,6 +29,13 @@ split:
 compare:
   kinds: []                     # The values of model.kind to compare, such as [nbsvm_bi, kim_cnn].
 
+# Pretrained sentence encoders.
+pretrained:
+  models: []                    # Sentence encoders, each a hub name (with @revision) or a folder.
+  minutes: 10.0                 # The most time for encoding and fine-tuning, as two cores without bf16 take it.
+  max_tokens: 500               # Of a longer text, the encoders read only the start and the end.
+  ship: true                    # Put the encoders in the classifier; if false, they only teach.
+
 # The classifier.
 model:
   kind: sequential_cnn          # The model, such as sequential_cnn, linear, kim_cnn or nbsvm_bi.
@@ -51,7 +58,7 @@ model:
   last_words: 256               # Words that concatenated_vectors, word_gru, word_lstm and transformer read.
   transformer_size: 64          # The width of the transformer, an even number.
   transformer_layers: 2         # The number of the transformer's layers.
-  blend: true                   # Blend a network with the linear model.
+  blend: true                   # Blend in the encoders, and with a network the linear model.
   cut_predictions: false        # Apply the padding sizes when predicting too.
 
 # How the classifier learns.
@@ -104,7 +111,7 @@ channels:
   corpus:
     trainable: true               # Train the word vectors. That of unknown words is trained either way.
     norm: 3.0                     # The length at which vectors are held; null frees it.
-    source: glove                 # glove, language_model, a spaCy model, or a text file of word vectors.
+    source: glove                 # glove, language_model, encoder, a spaCy model, or a text file of vectors.
     max_words: 120000             # Take only the source's commonest words.
     whiten: 0.7                   # Centre the vectors, and even out their spread from 0 to 1; null does neither.
 

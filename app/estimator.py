@@ -1,10 +1,10 @@
 """The classifier as a scikit-learn estimator."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,7 @@ from seqcnn.model.saving import storage
 from seqcnn.model.task import Task
 from seqcnn.pipeline.config import params_file, presets
 from seqcnn.pipeline.config.params import Params
+from seqcnn.pipeline.encoders.choice import choose_encoders, put_encoders, without_encoders
 from seqcnn.pipeline.in_memory import fit_texts
 
 
@@ -29,6 +30,8 @@ class SequentialCNNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[m
 
     `params` sets anything of params.yaml by its dotted name, as in `{"glove.dim": 100}`. It, and
     the other arguments where they are not None, override the preset.
+
+    `encoders` lists sentence encoders by hub name or folder. "auto" chooses as `seqcnn init` does.
     """
 
     def __init__(
@@ -36,6 +39,7 @@ class SequentialCNNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[m
         *,
         preset: str = "default",
         language: str = "en",
+        encoders: Sequence[str] | Literal["auto"] = (),
         epochs: int | None = None,
         random_state: int | None = None,
         params: Mapping[str, Any] | None = None,
@@ -43,6 +47,7 @@ class SequentialCNNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[m
     ) -> None:
         self.preset = preset
         self.language = language
+        self.encoders = encoders
         self.epochs = epochs
         self.random_state = random_state
         self.params = params
@@ -64,7 +69,7 @@ class SequentialCNNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[m
             raise InputError("y has only one class, and a classifier needs two or more.")
         task = Task(list(map(str, self.classes_)), multilabel=kind == "multilabel-indicator")
         with printing() if self.verbose else nullcontext():
-            self.classifier_ = fit_texts(texts, targets, task, self._params())
+            self.classifier_ = fit_texts(texts, targets, task, self._params(texts))
         return self
 
     def predict(self, X: Iterable[str]) -> NDArray[Any]:
@@ -97,7 +102,7 @@ class SequentialCNNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[m
         tags.classifier_tags.multi_label = True
         return tags
 
-    def _params(self) -> Params:
+    def _params(self, texts: list[str]) -> Params:
         tree = presets.read_preset(self.preset)
         named = {
             "corpus.language": self.language,
@@ -107,4 +112,8 @@ class SequentialCNNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[m
         given = {key: value for key, value in named.items() if value is not None}
         for key, value in {**given, **(self.params or {})}.items():
             params_file.put(tree, key, value.item() if isinstance(value, np.generic) else value)
+        if self.encoders == "auto":
+            put_encoders(tree, choose_encoders(without_encoders(tree), texts))
+        elif self.encoders or "models" not in tree.get("pretrained", {}):
+            put_encoders(tree, [self.encoders] if isinstance(self.encoders, str) else self.encoders)
         return params_file.validate(tree)

@@ -94,8 +94,10 @@ def default_rows(arguments: Namespace) -> Rows:
 
 def preset_rows(arguments: Namespace) -> Rows:
     for preset in filter(PRESETS.__contains__, arguments.only):
-        options = "--preset", preset, "--vectors", arguments.vectors, *PRESETS[preset]
-        folder = workspace(arguments.work / preset, arguments.shared / "corpora/imdb", *options)
+        options = "--vectors", arguments.vectors, *PRESETS[preset]
+        folder = workspace(
+            arguments.work / preset, arguments.shared / "corpora/imdb", *options, preset=preset
+        )
         whole_run = run("dvc", "repro", "--force", folder=folder)
         rounds = re.findall(r"Error on dev: (.*)", whole_run.output)
         cost = f"{whole_run.seconds / 60:.1f} min, {whole_run.gigabytes:.1f} GB"

@@ -16,6 +16,7 @@ from typing import Any
 import psutil
 
 from seqcnn.pipeline.config import params_file
+from seqcnn.pipeline.config.params import SPLITS
 from seqcnn.pipeline.workspace.commands import environment
 from seqcnn.pipeline.workspace.paths import Paths
 
@@ -30,6 +31,8 @@ CORPORA = {
     "reuters": ["--label-column", "labels"],
     "muchocine_es": ["--set", "corpus.language=es"],
     "chnsenticorp_zh": ["--set", "corpus.language=zh"],
+    **{name: [] for name in "banking77_10 clinc150_10 sst2_150 bbc_10 imdb_250".split()},
+    **{name: [] for name in ("banking77", "sst2")},
 }
 """Each with what `seqcnn init` has to be told."""
 
@@ -88,13 +91,12 @@ def yardstick(shared: Path, name: str, *arguments: object) -> list[dict[str, Any
     return run(sys.executable, shared / "yardsticks" / name, *arguments).json_lines()
 
 
-def workspace(folder: Path, corpus: Path, *arguments: object) -> Path:
+def workspace(folder: Path, corpus: Path, *arguments: object, preset: str = "offline") -> Path:
     """A workspace on the corpus's Parquet files. One that is there already is kept."""
     if not folder.exists():
-        files = [
-            part for file in sorted(corpus.glob("*.parquet")) for part in (f"--{file.stem}", file)
-        ]
-        run("seqcnn", "init", folder, *files, *arguments)
+        splits = (file for file in sorted(corpus.glob("*.parquet")) if file.stem in SPLITS)
+        files = [part for file in splits for part in (f"--{file.stem}", file)]
+        run("seqcnn", "init", folder, "--preset", preset, *files, *arguments)
     return folder
 
 

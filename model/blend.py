@@ -13,6 +13,8 @@ from seqcnn.model.task import Task
 
 WHOLE = "whole"
 """The name of the blend of all the parts. That of one part alone has the part's name."""
+CHEAP = "cheap_parts"
+"""The name of the blend that is asked first, in a classifier that has a costly part."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,8 @@ class Blend:
     """[classes]"""
     threshold: float
     """The logit above which a label is predicted, where a document can have several."""
+    enough: float = 1.0
+    """The certainty above which its answer stands, and no costly part is asked."""
 
     def logits(self, scores: Mapping[str, Floats]) -> Floats:
         """Each part's [documents, classes] scores -> the same shape, in double precision."""

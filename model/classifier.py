@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from seqcnn.model.blend import WHOLE, Blend, Predictions
+from seqcnn.model.cascade import Cascade
 from seqcnn.model.compute.arrays import Flags, Floats
 from seqcnn.model.errors import InputError
 from seqcnn.model.explain import explanation
@@ -18,7 +19,7 @@ from seqcnn.model.explain.explanation import Explanation
 from seqcnn.model.export.graph import Graph
 from seqcnn.model.part import Part
 from seqcnn.model.task import Task
-from seqcnn.model.text.batch import Batch
+from seqcnn.model.text.batch import Batch, Passage
 from seqcnn.model.text.tokenizer import Tokenizer
 
 _TEXTS_AT_ONCE, _CHARACTERS_AT_ONCE = 4096, 4_000_000
@@ -35,7 +36,7 @@ class Classifier:
     task: Task
     parts: dict[str, Part]
     blends: dict[str, Blend]
-    """One for all the parts together, and one for each part alone."""
+    """One for all the parts together, one for each alone, and perhaps one for the cheap ones."""
 
     def __post_init__(self) -> None:
         for part in self.parts.values():
@@ -78,12 +79,14 @@ class Classifier:
         with _IN_USE:
             batch = self.tokenizer.encode([text])
             explanation.check_length(batch.documents)
-            [probabilities] = self.task.probabilities(self.logits(batch)[WHOLE])
+            logits, places = self.logits(batch), self.tokenizer.locate(text)
+            [probabilities] = self.task.probabilities(logits[WHOLE])
             chosen = int(probabilities.argmax()) if label is None else classes.index(label)
             contrast = explanation.contrast(probabilities, chosen, self.task)
-            weights = self.blends[WHOLE].weights
-            credits = [self.parts[n].explain(batch, contrast) * w for n, w in weights.items()]
-            places, offsets = self.tokenizer.locate(text), batch.documents.sentence_offsets
+            passage = Passage(batch.documents, batch.rows, batch.read_texts, places)
+            weights = self.cascade.deciding_blend(logits).weights
+            credits = [self.parts[n].explain(passage, contrast) * w for n, w in weights.items()]
+        offsets = batch.documents.sentence_offsets
         sentences = explanation.sentences(text, places, np.sum(credits, 0), offsets)
         return Explanation(classes[chosen], float(probabilities[chosen]), sentences)
 
@@ -91,14 +94,18 @@ class Classifier:
         """Writes the whole blend as one ONNX graph."""
         from seqcnn.model.export.onnx_file import write_graph  # onnx is an extra.
 
-        graph, blend = Graph(), self.blends[WHOLE]
-        scores = [graph("Mul", self.parts[n].export(graph), w) for n, w in blend.weights.items()]
-        write_graph(graph, graph("Sum", *scores, blend.bias), self.task, blend.threshold, target)
+        graph = Graph()
+        with _IN_USE:
+            logits = self.cascade.export(graph)
+        write_graph(graph, logits, self.task, self.blends[WHOLE].threshold, target)
+
+    @property
+    def cascade(self) -> Cascade:
+        return Cascade(self.task, self.parts, self.blends)
 
     def logits(self, batch: Batch) -> dict[str, Floats]:
         """[documents, classes], from each blend."""
-        scores = {name: part.score(batch) for name, part in self.parts.items()}
-        return {name: blend.logits(scores) for name, blend in self.blends.items()}
+        return self.cascade.logits(batch)
 
     def _embed(self, batch: Batch) -> Floats:
         for part in self.parts.values():
@@ -116,7 +123,7 @@ class Classifier:
             with _IN_USE:
                 batch = self.tokenizer.encode(some)
                 rows.append(work(batch))
-            empty.append(np.diff(batch.documents.document_offsets) == 0)
+            empty.append(~batch.has_words)
         if not rows:  # Only a result shows how wide one is.
             return self._map([""], work)[0][:0], np.empty(0, bool)
         return np.concatenate(rows), np.concatenate(empty)

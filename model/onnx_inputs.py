@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from seqcnn.model.compute.arrays import Arrays, Integers, last_of_rows, pad_rows
+from seqcnn.model.compute.arrays import Arrays, Integers, last_of_rows, pad_rows, rows_of_values
 from seqcnn.model.linear.ngrams import Ngrams
+from seqcnn.model.pretrained.encoder import load_encoders
 from seqcnn.model.saving import manifest
 from seqcnn.model.text.documents import Documents, Limits
 
@@ -22,6 +23,8 @@ class OnnxInputs:
             self.classes = stored.task().classes
             self._tokenizer, self._network = stored.tokenizer(), parts.get("network")
             self._ngrams = Ngrams.load(stored.state("linear")) if "linear" in parts else None
+            encoders = load_encoders(stored.state("pretrained")) if "pretrained" in parts else []
+            self._subwords = [encoder.subwords for encoder in encoders]
 
     def __call__(self, texts: Sequence[str]) -> Arrays:
         """Padded to the longest text, so a very long one is best given alone."""
@@ -33,6 +36,12 @@ class OnnxInputs:
             features = self._ngrams.features(batch.documents)
             inputs["ngrams"] = pad_rows(features.ids.astype(np.int64), features.offsets, -1)
             inputs["ngram_values"] = pad_rows(features.values, features.offsets, 0)
+        for number, subwords in enumerate(self._subwords, 1):
+            windows = subwords(texts)
+            own = rows_of_values(windows.document_offsets) == batch.rows[:, None]
+            shares = own / own.sum(1, keepdims=True) * batch.has_words[:, None]
+            inputs[f"subwords_{number}"] = pad_rows(windows.ids, windows.sentence_offsets, -1)
+            inputs[f"shares_{number}"] = shares.astype(np.float32)
         return inputs
 
 

@@ -3,10 +3,12 @@
 from abc import ABC, abstractmethod
 from typing import Any, NamedTuple, Self
 
+import numpy as np
+
 from seqcnn.model.compute.arrays import Arrays, Floats
 from seqcnn.model.errors import InputError
 from seqcnn.model.export.graph import Graph
-from seqcnn.model.text.batch import Batch
+from seqcnn.model.text.batch import Batch, Passage
 
 
 class State(NamedTuple):
@@ -31,11 +33,15 @@ class Part(ABC):
     @abstractmethod
     def load(cls, state: State) -> Self: ...
 
+    def operations(self, batch: Batch) -> Floats:
+        """[documents]: what scoring costs, in a part that is best asked only in doubt."""
+        return np.zeros(len(batch))
+
     def freeze(self) -> None:  # noqa: B027
         """Called when it joins a classifier, after which it does not change."""
 
-    def explain(self, batch: Batch, contrast: Floats) -> Floats:
-        """[tokens]: what each token of one document adds to `score @ contrast`."""
+    def explain(self, passage: Passage, contrast: Floats) -> Floats:
+        """[tokens]: what each token adds to `score @ contrast`."""
         raise InputError(
             "This classifier's scores cannot be traced to sentences. "
             "Set model.kind to a network or to a linear model of n-grams, and train again."

@@ -27,6 +27,19 @@ class Task:
             return logits > 0
         return logits.argmax(1)[:, None] == np.arange(logits.shape[1])
 
+    def certainty(self, logits: Floats) -> Floats:
+        """[documents]: the probability of the class, or of the least sure yes or no."""
+        if self.multilabel:
+            return self.probabilities(np.abs(logits).min(1))
+        return self.probabilities(logits).max(1)
+
+    def losses(self, logits: Floats, targets: Targets) -> Floats:
+        """[documents]: the cross-entropy."""
+        if self.multilabel:
+            return (np.logaddexp(0, logits) - targets * logits).sum(1)
+        below_top = logits - logits.max(1, keepdims=True)
+        return (targets * (np.log(np.exp(below_top).sum(1, keepdims=True)) - below_top)).sum(1)
+
     def prior(self, targets: Targets) -> Floats:
         """[classes]: the logits of a classifier that knows only how common each class is."""
         shares = (targets.sum(0) + 1) / (len(targets) + 2)

@@ -69,3 +69,20 @@ def random_ids(seed, documents=6, words=20):
     ]
     nested.insert(rng.randrange(documents), [])
     return nested
+
+
+TOPICS = {
+    "animal": "dog cat horse sheep tiger rabbit mouse goat lion wolf deer zebra otter camel monkey",
+    "food": "bread soup ham pizza rice pasta salad cake burger noodles steak pie curry stew jam",
+    "vehicle": "car bus ship truck tram van taxi bicycle tractor jeep moped lorry sedan bike cab",
+}
+
+
+def topical(count, nouns, seed=0):
+    """Rows about this slice of each topic's nouns. Only an encoder knows those of another."""
+    rng, rows = random.Random(seed), []
+    for number in range(count):
+        label = sorted(TOPICS)[number % 3]
+        text = f"{sentence(rng)} I saw the {rng.choice(TOPICS[label].split()[nouns])}."
+        rows.append({"id": f"{seed}-{number}", "text": text, "label": label})
+    return rows

@@ -22,6 +22,7 @@ from seqcnn.pipeline.workspace.upgrading import graph_for
 
 ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "tests/fixtures"
+ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 SMALL = [
     *("glove.dim=16", "glove.epochs=2", "model.feature_maps=12", "model.gru_size=8"),
     *("train.epochs=2", "train.min_epoch_steps=60", "train.learning_rate=0.01"),
@@ -70,7 +71,7 @@ def seqcnn_command(*arguments):
 
 def init_small(folder, *arguments):
     sets = [part for assignment in SMALL for part in ("--set", assignment)]
-    assert seqcnn_command("init", folder, *sets, *arguments) == 0
+    assert seqcnn_command("init", folder, "--preset", "offline", *sets, *arguments) == 0
 
 
 def start(folder, *command, **variables):

@@ -11,8 +11,9 @@ from seqcnn.pipeline.config import params_file, presets
 from seqcnn.pipeline.config.params import CORPUS_GLOVE, Params
 from seqcnn.pipeline.config.params_file import Tree
 from seqcnn.pipeline.config.rendering import render
-from seqcnn.pipeline.corpus.guessing import guess_corpus
+from seqcnn.pipeline.corpus.guessing import guess_corpus, sample_texts
 from seqcnn.pipeline.corpus.readers.imdb import is_imdb
+from seqcnn.pipeline.encoders.choice import choose_encoders, pinned, put_encoders, without_encoders
 from seqcnn.pipeline.workspace.commands import DVC, output_of
 from seqcnn.pipeline.workspace.upgrading import graph_for
 
@@ -25,10 +26,15 @@ def plan(
     preset: str,
     sources: Mapping[str, Sequence[str]],
     vectors: Sequence[str],
+    encoders: Sequence[str],
     corpus: Tree,
     assignments: Sequence[str],
 ) -> Params:
     """The params of a new workspace. `sources` has each split's paths or URLs."""
+    if present := [name for name in ("params.yaml", "dvc.yaml") if (folder / name).exists()]:
+        raise InputError(
+            f"{folder / present[0]} exists already. Edit it, or choose another folder."
+        )
     tree = presets.read_preset(preset)
     _add_files(tree["corpus"], sources, folder)
     _add_channels(tree["channels"], vectors, folder)
@@ -36,14 +42,21 @@ def plan(
     tree["corpus"].update(corpus)
     for assignment in assignments:
         params_file.assign(tree, assignment)
-    params = params_file.validate(tree)
+    params = without_encoders(tree)
 
-    if sources["train"] and Path(sources["train"][0]).exists():
-        given = set(tree["corpus"]) - before
-        guessed = guess_corpus(Path(sources["train"][0]), params.corpus, given)
+    train = next(filter(Path.exists, map(Path, sources["train"][:1])), None)
+    if train:
+        guessed = guess_corpus(train, params.corpus, set(tree["corpus"]) - before)
         for param, value in guessed.items():
             log.info(f"Chose corpus.{param}: {json.dumps(value, ensure_ascii=False)}")
         tree["corpus"].update(guessed)
+    if encoders:
+        found = (_seen_from(folder, n) if Path(n).is_dir() else n for n in map(pinned, encoders))
+        put_encoders(tree, list(found))
+    elif "models" not in tree.get("pretrained", {}):
+        params = without_encoders(tree)
+        texts = sample_texts(train, params.corpus) if train else []
+        put_encoders(tree, choose_encoders(params, texts))
     return params_file.validate(tree)
 
 
@@ -51,10 +64,6 @@ def create(folder: Path, params: Params) -> None:
     rendered = render(params)
     graph = graph_for(params_file.parse_yaml(rendered, "params.yaml"))
     contents = {"params.yaml": rendered, "dvc.yaml": params_file.write_yaml(graph)}
-    if present := [name for name in contents if (folder / name).exists()]:
-        raise InputError(
-            f"{folder / present[0]} exists already. Edit it, or choose another folder."
-        )
     folder.mkdir(parents=True, exist_ok=True)
     is_new = not (folder / ".git").exists()
     output_of("git", "init", "--quiet", folder=folder)

@@ -40,13 +40,19 @@ Port = Annotated[int, Option(min=1, max=65535)]
 @app.command()
 def init(
     folder: Annotated[Path, Argument(metavar="DIR")],
-    preset: Annotated[str, Option(help="default, best, imdb-paper or yelp-paper.")] = "default",
+    preset: Annotated[
+        str, Option(help="default, offline, fast, best, imdb-paper or yelp-paper.")
+    ] = "default",
     train: Sources = None,
     dev: Sources = None,
     test: Sources = None,
     unlabeled: Sources = None,
     vectors: Annotated[
         list[str] | None, Option(help="Adds a channel: a file or a spaCy model.")
+    ] = None,
+    encoder: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="A sentence encoder's hub name or folder; repeatable."),
     ] = None,
     text_column: TextColumns = None,
     label_column: Annotated[
@@ -63,7 +69,8 @@ def init(
     text = text_column[0] if text_column and len(text_column) == 1 else text_column
     columns = {"text_column": text, "label_column": label_column, "id_column": id_column}
     corpus = {param: name for param, name in columns.items() if name}
-    create(folder, plan(folder, preset, sources, vectors or [], corpus, assignments or []))
+    params = plan(folder, preset, sources, vectors or [], encoder or [], corpus, assignments or [])
+    create(folder, params)
     print(f"Look over its params.yaml, then run:\n  cd {shlex.quote(str(folder))}\n  dvc repro")
 
 

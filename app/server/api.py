@@ -25,6 +25,7 @@ from seqcnn.server.lanes import Lanes
 MAX_BYTES, MAX_TEXTS, MAX_EXPLAINED_CHARACTERS = 5_000_000, 1000, MAX_EXPLAINED_TOKENS
 _QUICK_WORK, _TEXT_WORK, _EXPLAINING_WORK = 20_000, 200, 10
 """In characters to score: the most of a small request, and what a text or an explained one adds."""
+_ENCODED_TEXT_WORK = 4000
 
 
 def _mended(value: Any) -> Any:
@@ -74,13 +75,14 @@ def _explain(classifier: Classifier, request: Text) -> str:
 
 def create_app(classifier: Classifier) -> FastAPI:
     lanes, page = Lanes(classifier), files(__name__).joinpath("page.html").read_text("utf-8")
+    text_work = _ENCODED_TEXT_WORK if classifier.cascade.costly else _TEXT_WORK
     # FastAPI's own documentation pages would load scripts from the internet.
     app = FastAPI(title="seqcnn", docs_url=None, redoc_url=None, lifespan=lambda _: lanes)
     app.add_middleware(_BodyLimit)
 
     @app.post("/predict", response_model=Predictions)
     async def predict(request: Texts) -> Response:
-        work = sum(len(text) + _TEXT_WORK for text in request.texts)
+        work = sum(len(text) + text_work for text in request.texts)
         answer = await lanes.run(_predict, request.texts, is_large=work > _QUICK_WORK)
         return Response(answer, media_type="application/json")
 

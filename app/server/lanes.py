@@ -32,10 +32,11 @@ class Lanes:
         self._small = ThreadPoolExecutor(1, initializer=use_threads, initargs=(1,))
         self._large = ThreadPoolExecutor(1)
         self._process: ProcessPoolExecutor | None = None
-        text = "This loads the kernels before the first request."
+        text = "This loads the kernels and encoders before the first request."
         self._small.submit(classifier.predict, [text]).result()
-        with suppress(InputError):  # Not every kind can explain.
+        with suppress(InputError):  # Not every kind can explain, or embed.
             self._small.submit(classifier.explain, text).result()
+            self._small.submit(classifier.embed, [text]).result()
 
     async def run(self, work: Work, request: Any, *, is_large: bool) -> str:
         if is_large:

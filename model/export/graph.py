@@ -8,6 +8,8 @@ from numpy.typing import DTypeLike
 
 from seqcnn.model.compute.arrays import Arrays
 
+OPSET = 18
+
 
 class Graph:
     """Calling it adds an operator. An input is a value's name, or else becomes a constant."""
@@ -16,6 +18,7 @@ class Graph:
         self.inputs: list[tuple[str, DTypeLike, tuple[str, ...]]] = []
         self.nodes: list[tuple[str, list[str], list[str], dict[str, Any]]] = []
         self.constants: Arrays = {}
+        self.models: list[tuple[Any, str, str]] = []
         self._names = (f"v{number}" for number in count())
 
     def input(self, name: str, kind: DTypeLike, *axes: str) -> str:
@@ -29,6 +32,11 @@ class Graph:
         names = [next(self._names) for _ in range(outputs)]
         self.nodes.append((operator, list(map(self._value, inputs)), names, attributes))
         return names
+
+    def include(self, model: Any, argument: str) -> str:
+        """A whole ONNX model, with one input and one output."""
+        self.models.append((model, argument, result := next(self._names)))
+        return result
 
     def _value(self, value: Any) -> str:
         if isinstance(value, str):

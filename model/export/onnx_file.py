@@ -5,17 +5,23 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from onnx import helper, numpy_helper
+from onnx import compose, helper, numpy_helper
 
-from seqcnn.model.export.graph import Graph
+from seqcnn.model.export.graph import OPSET, Graph
 from seqcnn.model.files import replacing
 from seqcnn.model.task import Task
 
-_OPSET, _IR_VERSION = 18, 8
+_IR_VERSION = 8
 
 
 def write_graph(graph: Graph, logits: str, task: Task, threshold: float, target: Path) -> None:
-    nodes = [
+    nodes, constants = [], [numpy_helper.from_array(a, name) for name, a in graph.constants.items()]
+    for included, argument, result in graph.models:
+        own = compose.add_prefix_graph(included.graph, f"{result}/", inplace=True)
+        nodes.append(helper.make_node("Identity", [argument], [own.input[0].name]))
+        nodes += [*own.node, helper.make_node("Identity", [own.output[0].name], [result])]
+        constants += own.initializer
+    nodes += [
         helper.make_node(operator, inputs, outputs, **{k: _typed(v) for k, v in options.items()})
         for operator, inputs, outputs, options in graph.nodes
     ]
@@ -26,10 +32,9 @@ def write_graph(graph: Graph, logits: str, task: Task, threshold: float, target:
     *inputs, output = (
         helper.make_tensor_value_info(n, _typed(kind), axes) for n, kind, axes in ends
     )
-    constants = [numpy_helper.from_array(array, name) for name, array in graph.constants.items()]
     model = helper.make_model(
         helper.make_graph(nodes, "seqcnn", inputs, [output], constants),
-        opset_imports=[helper.make_opsetid("", _OPSET)],
+        opset_imports=[helper.make_opsetid("", OPSET)],
         ir_version=_IR_VERSION,
     )
     properties = {"classes": json.dumps(task.classes)}

@@ -11,7 +11,7 @@ from seqcnn.model.explain.explanation import spread
 from seqcnn.model.export.graph import Graph
 from seqcnn.model.linear.ngrams import Ngrams
 from seqcnn.model.part import Part, State
-from seqcnn.model.text.batch import Batch
+from seqcnn.model.text.batch import Batch, Passage
 from seqcnn.model.text.documents import Documents
 
 
@@ -35,9 +35,9 @@ class LinearPart(Part):
     def load(cls, state: State) -> Self:
         return cls(Ngrams.load(state), state.arrays["weights"], state.arrays["bias"])
 
-    def explain(self, batch: Batch, contrast: Floats) -> Floats:
+    def explain(self, passage: Passage, contrast: Floats) -> Floats:
         """Exact: each n-gram's term, shared evenly among its occurrences and their words."""
-        document = batch.documents
+        document = passage.documents
         features, found = self.ngrams.features(document), self.ngrams.at_tokens(document)
         terms = features.values * (self.weights[features.ids] @ contrast)
         starts, last = np.nonzero(found >= 0)

@@ -14,7 +14,7 @@ from seqcnn.model.networks.attribution import network_credit
 from seqcnn.model.networks.layers.channels import Channel
 from seqcnn.model.part import Part, State
 from seqcnn.model.settings import NetworkSettings
-from seqcnn.model.text.batch import Batch
+from seqcnn.model.text.batch import Batch, Passage
 from seqcnn.model.text.documents import Limits
 
 
@@ -53,10 +53,10 @@ class NetworkPart(Part):
         self.precision = torch.float32
         self.network.fix_weights()
 
-    def explain(self, batch: Batch, contrast: Floats) -> Floats:
-        if not len(batch.documents.ids):
+    def explain(self, passage: Passage, contrast: Floats) -> Floats:
+        if not len(passage.documents.ids):
             return np.zeros(0)
-        return network_credit(self.network, batch.documents, self.limits, contrast)
+        return network_credit(self.network, passage.documents, self.limits, contrast)
 
     def embed(self, batch: Batch) -> Floats:
         return self.network.embed(batch.documents, batch.rows, self.limits).numpy()

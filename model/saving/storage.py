@@ -13,9 +13,11 @@ from seqcnn.model.files import replacing
 from seqcnn.model.linear.part import LinearPart
 from seqcnn.model.networks.part import NetworkPart
 from seqcnn.model.part import Part
+from seqcnn.model.pretrained.part import PretrainedPart
 from seqcnn.model.saving import manifest
 
 PARTS: dict[str, type[Part]] = {
+    "pretrained": PretrainedPart,
     "network": NetworkPart,
     "linear": LinearPart,
     "classic": ClassicPart,

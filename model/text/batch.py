@@ -30,13 +30,23 @@ class Batch:
     def texts(self) -> list[str]:
         return self.read_texts(self.rows)
 
+    @property
+    def lengths(self) -> Integers:
+        """[documents], in tokens."""
+        offsets = self.documents.token_offsets
+        return offsets[self.rows + 1] - offsets[self.rows]
+
+    @property
+    def has_words(self) -> Flags:
+        return self.lengths > 0
+
     def only(self, chosen: Flags | Integers) -> Self:
         return replace(self, rows=self.rows[chosen])
 
     def sample(self, tokens: int) -> Self:
         """Random documents that have about this many tokens together."""
         order = np.random.default_rng(0).permutation(len(self))
-        so_far = np.diff(self.documents.token_offsets)[self.rows[order]].cumsum()
+        so_far = self.lengths[order].cumsum()
         return self.only(np.sort(order[: 1 + np.searchsorted(so_far, tokens)]))
 
     def gather(self, limits: Limits = NO_LIMITS) -> Documents:
@@ -46,6 +56,14 @@ class Batch:
     def in_blocks(self, score: Callable[[Documents], Floats]) -> Floats:
         """`score` of all the documents, with only about a million words in memory at a time."""
         return np.concatenate(list(map(score, self.documents.batches(self.rows, NO_LIMITS, 2**20))))
+
+
+@dataclass(frozen=True)
+class Passage(Batch):
+    """One document."""
+
+    places: Integers
+    """[tokens, 2]: where each starts and ends in the text."""
 
 
 @dataclass(frozen=True)

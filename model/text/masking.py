@@ -44,6 +44,10 @@ class Masker:
             masked[number] = " ".join(pattern.sub(self._mark, clean[number]).split())
         return masked
 
+    def as_text(self, clean: list[str]) -> str:
+        """The masked paragraphs on one line, with each mark as its shape's token."""
+        return " ".join(self(clean)).translate(dict(enumerate(self._tokens, _FIRST_MARK)))
+
     def name(self, tokens: pa.Array) -> pa.Array:
         """The tokens, with each mark as its shape's token."""
         shapes = pc.index_in(tokens, pa.array(self._marks, pa.string()))

@@ -13,6 +13,8 @@ from seqcnn.model.settings import ChannelSettings, NetworkSettings, TrainSetting
 SPLITS = ("train", "dev", "test", "unlabeled")
 CORPUS_GLOVE, LANGUAGE_MODEL = "glove", "language_model"
 """The sources of channels that the stages of these names train."""
+ENCODER = "encoder"
+"""The source of a channel from the first of `pretrained.models`."""
 
 
 def split_of(file_key: str) -> str:
@@ -133,7 +135,7 @@ class LanguageModel:
 @dataclass(frozen=True, kw_only=True)
 class Channel(ChannelSettings):
     source: str = setting(
-        CORPUS_GLOVE, "glove, language_model, a spaCy model, or a text file of word vectors."
+        CORPUS_GLOVE, "glove, language_model, encoder, a spaCy model, or a text file of vectors."
     )
     max_words: int = setting(120_000, "Take only the source's commonest words.", ge=1)
     whiten: float | None = setting(
@@ -183,8 +185,22 @@ class Classic:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Pretrained:
+    models: tuple[str, ...] = setting(
+        (), "Sentence encoders, each a hub name (with @revision) or a folder."
+    )
+    minutes: float = setting(
+        10.0, "The most time for encoding and fine-tuning, as two cores without bf16 take it.", gt=0
+    )
+    max_tokens: int = setting(
+        500, "Of a longer text, the encoders read only the start and the end.", ge=8, le=100_000
+    )
+    ship: bool = setting(True, "Put the encoders in the classifier; if false, they only teach.")
+
+
+@dataclass(frozen=True, kw_only=True)
 class Model(NetworkSettings):
-    blend: bool = setting(True, "Blend a network with the linear model.")
+    blend: bool = setting(True, "Blend in the encoders, and with a network the linear model.")
     cut_predictions: bool = setting(False, "Apply the padding sizes when predicting too.")
 
 
@@ -236,6 +252,7 @@ class Params:
     corpus: Corpus = field(metadata={"description": "Your documents, and how to read them."})
     split: Split = setting(Split(), "Held-out documents.")
     compare: Compare = setting(Compare(), "Other models to train, and to set side by side.")
+    pretrained: Pretrained = setting(Pretrained(), "Pretrained sentence encoders.")
     model: Model = setting(Model(), "The classifier.")
     train: Train = setting(Train(), "How the classifier learns.")
     runtime: Runtime = setting(Runtime(), "Where work runs. A change here reruns nothing.")
@@ -257,6 +274,8 @@ class Params:
             raise ValueError("channels needs at least one entry, such as `corpus: {source: glove}`")
         if LANGUAGE_MODEL in self.sources and not self.language_model.enabled:
             raise ValueError("a channel from the language model needs language_model.enabled: true")
+        if ENCODER in self.sources and not self.pretrained.models:
+            raise ValueError("a channel from the encoder needs one in pretrained.models")
 
     @property
     def kinds(self) -> set[Kind]:
@@ -271,13 +290,21 @@ class Params:
         return self.needs_network and CORPUS_GLOVE in self.sources
 
     @property
+    def blends_encoders(self) -> bool:
+        return bool(self.pretrained.models) and self.model.blend
+
+    @property
+    def needs_encoders(self) -> bool:
+        return self.blends_encoders or (self.needs_network and ENCODER in self.sources)
+
+    @property
     def sources(self) -> set[str]:
         return {channel.source for channel in self.channels.values()}
 
     @property
     def pretrained_vectors(self) -> list[str]:
         """The sources of channels that no stage trains."""
-        return sorted(self.sources - {CORPUS_GLOVE, LANGUAGE_MODEL})
+        return sorted(self.sources - {CORPUS_GLOVE, LANGUAGE_MODEL, ENCODER})
 
     def for_candidate(self, kind: Kind) -> Params:
         """What the kind does not read is left at its default, so a change to it reruns nothing."""
@@ -285,4 +312,4 @@ class Params:
             model = replace(self.model, kind=kind, blend=False)
             return replace(self, model=model, linear=Linear(), classic=Classic())
         train = Train(refit=self.train.refit, min_dev=self.train.min_dev)
-        return replace(self, model=Model(kind=kind), train=train)
+        return replace(self, model=Model(kind=kind, blend=False), train=train)

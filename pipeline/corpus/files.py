@@ -21,7 +21,7 @@ def check_files(corpus: Corpus) -> None:
 def check_apart(params: Params, outs: list[Path]) -> None:
     """DVC deletes a stage's outputs before it runs the stage."""
     inputs = *params.corpus.files.values(), *params.classic.lexicons, *params.pretrained_vectors
-    for name in filter(None, (*inputs, params.segment.pipeline)):
+    for name in filter(None, (*inputs, *params.pretrained.models, params.segment.pipeline)):
         if out := next((o for o in outs if Path(name).resolve().is_relative_to(o.resolve())), None):
             raise InputError(
                 f"{name} is an input, but each run may replace {out}. "

@@ -25,17 +25,7 @@ _LABEL_NAMES = {*"label labels class category sentiment target topic tags stars 
 
 def guess_corpus(path: Path, corpus: Corpus, given: set[str]) -> dict[str, Any]:
     """Values for those params of `corpus` that the user has not `given`."""
-    table = next(read_tables(path, request_for(corpus, "train")))
-    rows = list(islice((row for _, row in table.rows if row), _SAMPLE_ROWS))
-    if not rows:
-        raise InputError(
-            f"{path} has no rows. It should hold a header and then a row for each text."
-        )
-    sample = {
-        name: [mend(as_text(row.get(name))) for row in rows]
-        for name in table.columns
-        if name.strip()
-    }
+    table, sample = _sample(path, corpus)
     chosen: dict[str, Any] = {}
 
     def choose(param: str, names: Sequence[str], fitting: list[str], usual: set[str]) -> list[str]:
@@ -62,6 +52,23 @@ def guess_corpus(path: Path, corpus: Corpus, given: set[str]) -> dict[str, Any]:
     chosen["label_separator"] = likely_separator(set(sample[label]))
     chosen["language"] = unspaced_language(pa.array(sample[texts[-1]]))
     return {param: value for param, value in chosen.items() if value and param not in given}
+
+
+def sample_texts(path: Path, corpus: Corpus) -> list[str]:
+    table, sample = _sample(path, corpus)
+    return sample[table.require(corpus.text_columns[-1], "Correct corpus.text_column.")]
+
+
+def _sample(path: Path, corpus: Corpus) -> tuple[Table, dict[str, list[str]]]:
+    """Each column's first cells."""
+    table = next(read_tables(path, request_for(corpus, "train")))
+    rows = list(islice((row for _, row in table.rows if row), _SAMPLE_ROWS))
+    if not rows:
+        raise InputError(
+            f"{path} has no rows. It should hold a header and then a row for each text."
+        )
+    names = filter(str.strip, table.columns)
+    return table, {name: [mend(as_text(row.get(name))) for row in rows] for name in names}
 
 
 def _only(table: Table, param: str, fitting: list[str], usual: set[str], fix: str) -> str:

@@ -14,22 +14,32 @@ from seqcnn.pipeline.evaluation.metrics import Evaluation
 from seqcnn.pipeline.words.shards import read_shards, read_texts
 from seqcnn.pipeline.workspace.paths import Paths
 
+_ENOUGH_FOR_A_COSTLY_PART = 500
+
 
 def evaluate_on_test(classifier: Classifier, paths: Paths) -> dict[str, Evaluation]:
-    """For the whole, and for each part alone. One shard at a time is in memory."""
+    """For the whole, and for each part alone. One shard at a time is in memory.
+
+    Where a costly part was not asked about every document, it is judged alone on a sample.
+    """
+    task, labels = classifier.task, read_labels(paths, "test")["labels"]
+    sample = np.random.default_rng(0).permutation(len(labels)) < _ENOUGH_FOR_A_COSTLY_PART
     shards, first = [], 0
     for documents in map(classifier.tokenizer.vocabulary.encode, read_shards(paths, "test")):
         texts = partial(read_texts, paths, "test", first=first)
-        shards.append(classifier.logits(Batch(documents, np.arange(len(documents)), texts)))
+        batch = Batch(documents, np.arange(len(documents)), texts)
+        shards.append(classifier.cascade.logits(batch, sample[first + batch.rows]))
         first += len(documents)
-    task, labels = classifier.task, read_labels(paths, "test")["labels"]
     actual = label_matrix(labels, task.classes).toarray()
     unknown = labels.list.len().to_numpy() - actual.sum(1)
-    logits = {name: np.concatenate([own[name] for own in shards]) for name in classifier.blends}
-    return {
-        name: Evaluation(**vars(blend.predict(task, logits[name])), actual=actual, unknown=unknown)
-        for name, blend in classifier.blends.items()
-    }
+
+    def evaluate(name: str) -> Evaluation:
+        logits = np.concatenate([own[name] for own in shards])
+        rows = sample if np.isnan(logits).any() else slice(None)
+        found = classifier.blends[name].predict(task, logits[rows])
+        return Evaluation(**vars(found), actual=actual[rows], unknown=unknown[rows])
+
+    return {name: evaluate(name) for name in classifier.blends}
 
 
 def evaluate_on_dev(classifier: Classifier, paths: Paths) -> Evaluation:

@@ -1,4 +1,4 @@
-"""Likely wrong labels, by the scores of a linear model that has not seen their documents.
+"""Likely wrong labels, by the scores of linear models that have not seen their documents.
 
 A label that the model disagrees with is far more often the model's mistake. So the share of wrong
 labels is estimated first: a label is drawn from the model's probabilities, and then, in that share
@@ -6,6 +6,7 @@ of cases, swapped for another at random. Only the disagreements that a swap expl
 model's own doubt are listed.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,6 +20,7 @@ from seqcnn.model.text.batch import Examples
 from seqcnn.pipeline.config.params import Linear
 from seqcnn.pipeline.corpus.holdout import folds_of
 from seqcnn.pipeline.fitting.linear import fit_linear
+from seqcnn.pipeline.fitting.pretrained.head import fit_head
 
 _FOLDS, _ENOUGH_SCORES = 3, 500_000
 _USUAL_SCALE, _CLEAN_LABELS = 2.5, 20
@@ -37,12 +39,20 @@ class Suspects:
     """[suspects]: that the labels are right as they stand."""
 
 
-def find_suspects(examples: Examples, task: Task, links: Integers, settings: Linear) -> Suspects:
-    """Documents with the same link, such as copies, never vouch for each other."""
+def find_suspects(
+    examples: Examples, task: Task, links: Integers, settings: Linear, vectors: Sequence[Floats]
+) -> Suspects:
+    """Documents with the same link, such as copies, never vouch for each other.
+
+    `vectors` has the [documents, features] of each encoder, if there are any.
+    """
     targets = examples.targets > 0.5
     scores = np.zeros(targets.shape, np.float32)
     for held in progress(folds_of(targets, links, _FOLDS), "Checking labels"):
         scores[held] = fit_linear(examples.only(~held), task, settings).score(examples.only(held))
+        if vectors:
+            head = fit_head([own[~held] for own in vectors], targets[~held], task)
+            scores[held] = scores[held] / 2 + head.score(np.hstack(vectors)[held]) / _USUAL_SCALE
     return weigh_labels(scores, targets, task)
 
 

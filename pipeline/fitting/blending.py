@@ -47,6 +47,12 @@ def fit_blend(
     return blend
 
 
+def calibrated_loss(scores: Floats, targets: Flags, prior: Floats, task: Task) -> float:
+    """By which parts can be compared, whatever the scale of their scores."""
+    blend = fit_blend({"part": scores}, {"part": 1.0}, targets, prior, task)
+    return float(task.losses(blend.logits({"part": scores}), targets).mean())
+
+
 def _best_threshold(logits: Floats, targets: Flags) -> float:
     """For calibrated probabilities, micro-F1 is highest at a threshold of half that highest F1.
 

@@ -31,7 +31,7 @@ def learn_language_model(paths: Paths, params: Params) -> tuple[LanguageModel, d
         raise InputError("A language model needs two words that texts share. Add documents.")
     vocabulary = Vocabulary(words, params.vocabulary.lowercase)
     reader, most = SplitReader(paths, vocabulary), settings.epochs * settings.max_epoch_words
-    seen = reader.examples(read_labels(paths, "train")), reader.batch("unlabeled")
+    seen = reader.examples(read_labels(paths, "train")), reader.batches["unlabeled"]
     train = Documents.concatenate([batch.sample(most).gather() for batch in seen])
     dev = reader.examples(read_labels(paths, "dev")).sample(_DEV_WORDS).gather()
     with torch.random.fork_rng([]):

@@ -17,6 +17,9 @@ class Learner(ABC):
     """Of its scores in the blend, which a few dozen held-out documents can move only a little."""
     self_trains = False
     """Whether it learns from the classifier's guesses for unlabelled text."""
+    is_teachable = False
+    """Whether it does so where the guesses have a teacher's knowledge in them."""
+    teaches = False
 
     def __init__(self, name: str, params: Params, dataset: Dataset, checkpoints: Checkpoints):
         self.name, self.params, self.dataset, self.checkpoints = name, params, dataset, checkpoints

@@ -42,6 +42,7 @@ METHODS = {
 
 class LinearLearner(OneShotLearner):
     usual_weight = 2.5  # A margin is about 1.
+    is_teachable = True
 
     @staticmethod
     def is_wanted(params: Params) -> bool:
@@ -61,6 +62,6 @@ def fit_linear(
     most = min(settings.max_ngrams, _MAX_WEIGHTS // len(task.classes))
     longest = method.longest_ngram or settings.longest_ngram
     ngrams = Ngrams.learn(documents, longest, most, method.weighting)
-    features, targets = feature_matrix(ngrams, documents), sample.targets > 0.5
+    features, targets = feature_matrix(ngrams, documents), task.decide(sample.targets - 0.5)
     fitted = method.solver(solvers.Problem(features, targets, task, method.c * settings.c))
     return LinearPart(ngrams, *(np.ascontiguousarray(part, np.float32) for part in fitted))

@@ -5,10 +5,13 @@ from itertools import compress
 
 import polars as pl
 
+from seqcnn.model.compute.arrays import Floats
 from seqcnn.model.log import log
+from seqcnn.model.text.batch import Examples
 from seqcnn.model.text.vocabulary import Vocabulary
 from seqcnn.pipeline.corpus.classes import read_labels
 from seqcnn.pipeline.corpus.spreadsheets import write_delimited
+from seqcnn.pipeline.encoders.encodings import Encodings
 from seqcnn.pipeline.evaluation.suspects import find_suspects
 from seqcnn.pipeline.fitting.dataset import SplitReader
 from seqcnn.pipeline.words.counts import WordCounts
@@ -22,7 +25,8 @@ def run(job: Job) -> None:
     reader = SplitReader(paths, Vocabulary(words, lowercase=False))
     labels = pl.concat(read_labels(paths, split) for split in ("train", "dev")).filter(part="train")
     examples, task = reader.examples(labels), reader.task
-    suspects = find_suspects(examples, task, labels["link"].to_numpy(), job.params.linear)
+    links, vectors = labels["link"].to_numpy(), _vectors(job, examples)
+    suspects = find_suspects(examples, task, links, job.params.linear, vectors)
 
     rows = suspects.rows[:_MOST_SUSPECTS]
     suggested = ["; ".join(compress(task.classes, own)) for own in suspects.suggested[: len(rows)]]
@@ -41,3 +45,13 @@ def run(job: Job) -> None:
         log.info(f"{estimate}. {paths.suspects} lists the {len(listed):,} that most likely are.")
     else:
         log.info("No label stands out as wrong")
+
+
+def _vectors(job: Job, examples: Examples) -> list[Floats]:
+    """Each encoder's, if there was time to encode all of train."""
+    if not job.params.blends_encoders:
+        return []
+    encodings = Encodings.open(job.paths, job.params)
+    if len(encodings.rows["train"]) < len(examples):
+        return []
+    return [encodings.embed(encoder, examples.texts) for encoder in encodings.encoders]

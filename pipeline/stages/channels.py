@@ -2,7 +2,7 @@
 
 from seqcnn.model.files import write_json
 from seqcnn.model.log import log
-from seqcnn.pipeline.config.params import CORPUS_GLOVE, LANGUAGE_MODEL
+from seqcnn.pipeline.config.params import CORPUS_GLOVE, ENCODER, LANGUAGE_MODEL
 from seqcnn.pipeline.words.counts import WordCounts
 from seqcnn.pipeline.words.embeddings import Embeddings
 from seqcnn.pipeline.words.vectors import WordVectors
@@ -15,6 +15,10 @@ def run(job: Job) -> None:
     if paths.language_model_vectors.exists():
         own[LANGUAGE_MODEL] = WordVectors.open(paths.language_model_vectors)
     channels = params.channels if params.needs_network else {}
+    if sizes := [channel.max_words for channel in channels.values() if channel.source == ENCODER]:
+        from seqcnn.pipeline.encoders.words import word_vectors  # It imports torch.
+
+        own[ENCODER] = word_vectors(paths, params, counts.at_least(2), max(sizes))
     embeddings = Embeddings.build(counts, own, channels, params.vocabulary.lowercase)
     coverage = {name: embeddings.coverage(counts, name) for name in embeddings.channels}
 

@@ -19,7 +19,7 @@ from seqcnn.pipeline.workspace.upgrading import check_up_to_date
 def run(job: Job) -> None:
     params, paths = job.params, job.paths
     corpus, kinds = params.corpus, params.compare.kinds
-    check_up_to_date(read_tree())
+    check_up_to_date(read_tree(), idle=() if params.needs_encoders else ["encode"])
     check_files(corpus)
     for name, url in corpus.downloads.items():
         if name in corpus.files.values() and not Path(name).exists():

@@ -13,7 +13,8 @@ _TEMPLATE = re.compile(r'"(\w+\.html)"')
 _SCHEMAS = {"seqcnn.model.settings", "seqcnn.pipeline.config.params"}
 """These hold help and defaults. A stage depends on the values of its own params instead."""
 _SHAPING_RESULTS = {
-    *"chardet matplotlib numba numpy openpyxl regex scipy sklearn spacy torch".split()
+    *"chardet matplotlib numba numpy openpyxl regex scipy sklearn spacy torch".split(),
+    *"sentence_transformers tokenizers transformers".split(),
 }
 """The libraries whose releases can change a result."""
 _libraries = cache(re.compile(r"^ *(?:from|import) (\w+)", re.MULTILINE).findall)

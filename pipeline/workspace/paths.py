@@ -18,6 +18,7 @@ class Paths:
         self.glove = data / "vectors/glove.arrow"
         self.language_model = data / "language_model"
         self.language_model_vectors = self.language_model / "vectors.arrow"
+        self.encoders = data / "encoders"
         self.channels = data / "channels"
         self.padding = data / "padding.json"
         self.dev_logits = data / "dev_logits.safetensors"

@@ -1,5 +1,6 @@
 """A workspace's dvc.yaml: our stages as they are installed, beside any of the user's own."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 from seqcnn.model.errors import InputError
@@ -19,9 +20,12 @@ def graph_for(params: Tree) -> Tree:
     return graph
 
 
-def check_up_to_date(params: Tree) -> None:
+def check_up_to_date(params: Tree, idle: Collection[str]) -> None:
+    """It may lack the `idle` stages, whose outputs no other reads."""
     theirs = entries(_read())
     for name in STAGES:
+        if name in idle and name not in theirs:
+            continue
         if name not in theirs:
             raise InputError(f"dvc.yaml lacks the stage {name}. Run: seqcnn upgrade")
         for key in _missing(theirs[name], params):

@@ -7,6 +7,7 @@ corpus:
   downloads:
     data/aclImdb_v1.tar.gz: https://ai.stanford.edu/~amaas/data/sentiment/aclImdb_v1.tar.gz
 split: {dev: 0.2, max_dev: 5000}
+pretrained: {models: []}
 glove: {dim: 300, window: 10, min_count: 5, x_max: 10, epochs: 20}
 channels:
   corpus: {source: glove, trainable: true, norm: 1, whiten: null}

@@ -6,6 +6,7 @@ corpus:
   id_column: review_id
   labels: {">=3": funny, "0": not funny, "*": null}
 split: {balance: true, max_dev: 20000}
+pretrained: {models: []}
 glove: {dim: 300, window: 10, min_count: 5, x_max: 10, epochs: 20}
 channels:
   corpus: {source: glove, trainable: true, norm: 1, whiten: null}

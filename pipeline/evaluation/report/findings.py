@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from seqcnn.model.blend import WHOLE
+from seqcnn.model.blend import CHEAP, WHOLE
 from seqcnn.model.classifier import Classifier
 from seqcnn.model.compute.arrays import Integers
 from seqcnn.model.errors import InputError
@@ -92,8 +92,9 @@ def telling_words(classifier: Classifier, evaluation: Evaluation, glove: WordVec
     words = (common or vocabulary.words)[:_COMMON_WORDS]
     each_alone = np.arange(len(words) + 1)
     documents = Documents(vocabulary.ids(words), each_alone, each_alone)
-    logits = classifier.logits(Batch.of(documents, words))
-    scores = logits.get("linear", logits[WHOLE])
+    blend = next(filter(None, map(classifier.blends.get, ("linear", CHEAP, WHOLE))))
+    batch = Batch.of(documents, words)
+    scores = blend.logits({name: classifier.parts[name].score(batch) for name in blend.weights})
     classes = np.argsort(-evaluation.actual.sum(0), kind="stable")[:_CLASSES_WITH_WORDS]
     for k in classes:
         for word in np.argsort(-scores[:, k])[: min(6, _WORDS_IN_ALL // len(classes))]:

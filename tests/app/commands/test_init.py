@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from corpora import reviews, write_csv
-from workspaces import run, run_stages, seqcnn_command
+from workspaces import init_small, run, run_stages, seqcnn_command
 
 from seqcnn import InputError
 from seqcnn.commands import init
@@ -17,9 +17,9 @@ from seqcnn.pipeline.workspace.paths import Paths
 pytestmark = pytest.mark.usefixtures("here")
 
 
-def plan(train, preset="default", vectors=(), **corpus):
+def plan(train, preset="offline", vectors=(), **corpus):
     sources = {"train": [train] if train else [], "dev": [], "test": [], "unlabeled": []}
-    return init.plan(Path("new"), preset, sources, vectors, corpus, [])
+    return init.plan(Path("new"), preset, sources, vectors, [], corpus, [])
 
 
 def export(**columns):
@@ -83,10 +83,7 @@ def test_a_workspace_reports_nothing_is_never_overwritten_and_fetches_a_url(here
         ("127.0.0.1", 0), lambda *a: http.server.SimpleHTTPRequestHandler(*a, directory=here)
     )
     threading.Thread(target=server.serve_forever, daemon=True).start()
-    assert (
-        seqcnn_command("init", "new", "--train", f"http://127.0.0.1:{server.server_port}/train.csv")
-        == 0
-    )
+    init_small("new", "--train", f"http://127.0.0.1:{server.server_port}/train.csv")
     assert seqcnn_command("init", "new") == 1
     assert {"core.analytics=false", "core.check_update=false"} <= set(
         run("new", "dvc", "config", "-l").split()

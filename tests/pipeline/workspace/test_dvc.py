@@ -19,7 +19,7 @@ def reproduced(tmp_path_factory):
     write_csv(folder / "data/test.csv", reviews(50, 1))
     (folder / "model.py").write_text("raise SystemExit('the user\\'s own model.py was imported')")
     init_small(folder, "--train", folder / TRAIN, "--test", folder / "data/test.csv")
-    assert len(stages_run(run(folder, "dvc", "repro"))) == 13
+    assert len(stages_run(run(folder, "dvc", "repro"))) == 14
     return folder
 
 
@@ -108,7 +108,7 @@ def test_the_wheel_works_and_an_upgrade_reruns_only_the_stages_that_it_changes(f
         }
 
     assert files(site / "seqcnn") == files(copy_package(tmp_path / "whole"))
-    run(tmp_path, "seqcnn", "init", "fresh", PYTHONPATH=str(site))
+    run(tmp_path, "seqcnn", "init", "fresh", "--preset", "offline", PYTHONPATH=str(site))
     assert (tmp_path / "fresh/dvc.yaml").read_text() == (ROOT / "dvc.yaml").read_text()
 
     with (site / "seqcnn/pipeline/words/padding.py").open("a") as file:

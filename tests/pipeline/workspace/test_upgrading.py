@@ -42,6 +42,13 @@ def test_its_params_open_whole_and_it_runs_with_no_upgrade(here):
     assert "done" in run(here, "dvc", "repro").splitlines()
 
 
+def test_an_encoder_needs_the_upgrade(here):
+    write_csv("train.csv", reviews(9))
+    edit_params(here, "corpus.files.train=train.csv", "pretrained.models=[some/encoder]")
+    with pytest.raises(InputError, match=r"lacks the stage encode.*seqcnn upgrade"):
+        run_stages(last="check")
+
+
 def test_upgrade_renews_our_stages_and_keeps_the_user_s_own(here):
     before = Path("dvc.yaml").read_text()
     assert seqcnn_command("upgrade") == seqcnn_command("upgrade") == 0

@@ -1,0 +1,1 @@
+"""The part that reads raw text with pretrained sentence encoders."""

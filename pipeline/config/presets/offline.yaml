@@ -1,0 +1,2 @@
+# Nothing is downloaded, and all is learnt from the corpus.
+pretrained: {models: []}

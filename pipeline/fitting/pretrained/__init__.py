@@ -1,0 +1,1 @@
+"""Fitting the part that is made of sentence encoders."""
