@@ -32,7 +32,7 @@ compare:
 # Pretrained sentence encoders.
 pretrained:
   models: []                    # Sentence encoders, each a hub name (with @revision) or a folder.
-  minutes: 10.0                 # The most time for encoding and fine-tuning, as two cores without bf16 take it.
+  minutes: 5.0                  # The most time for encoding and fine-tuning, as two cores without bf16 take it.
   max_tokens: 500               # Of a longer text, the encoders read only the start and the end.
   ship: true                    # Put the encoders in the classifier; if false, they only teach.
 

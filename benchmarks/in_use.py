@@ -183,7 +183,7 @@ if __name__ == "__main__":
     options = argument_parser(__doc__, list(PARTS)).parse_args()
     test = pq.read_table(options.shared / "corpora/imdb/test.parquet")["text"]
     shuffled = test.take(np.random.default_rng(0).permutation(len(test))).to_pylist()
-    trained = options.work / "imdb" / PATHS.classifier
+    trained = options.work / "offline/imdb" / PATHS.classifier
     print_table(
         ["Check", "Result"],
         (row for name in options.only for row in PARTS[name](options, trained, shuffled)),

@@ -190,7 +190,7 @@ class Pretrained:
         (), "Sentence encoders, each a hub name (with @revision) or a folder."
     )
     minutes: float = setting(
-        10.0, "The most time for encoding and fine-tuning, as two cores without bf16 take it.", gt=0
+        5.0, "The most time for encoding and fine-tuning, as two cores without bf16 take it.", gt=0
     )
     max_tokens: int = setting(
         500, "Of a longer text, the encoders read only the start and the end.", ge=8, le=100_000

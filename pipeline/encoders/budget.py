@@ -16,12 +16,12 @@ class Budget:
 
     @property
     def encoding(self) -> float:
-        return self._share(0.25)
+        return self._share(0.3)
 
     @property
     def fine_tuning(self) -> float:
         """For each of its two runs."""
-        return self._share(0.3)
+        return self._share(0.275)
 
     @property
     def judging(self) -> float:

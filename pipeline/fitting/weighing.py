@@ -19,6 +19,8 @@ from seqcnn.pipeline.fitting.blending import fit_blend
 type Trial = tuple[Mapping[str, Part], Examples]
 """Parts, and documents that they have not seen."""
 
+_REDUNDANCY = 1 / 3
+"""The share of their weight that the cheap parts usually keep beside an encoder."""
 _LEAST_GAIN = 0.01
 """The share of the held-out loss that the costly parts must save."""
 _MOST_REGRET, _LEAST_CERTAINTY = 0.002, 0.9
@@ -57,7 +59,8 @@ class Weigher:
             order = np.argsort(certainty, kind="stable")
             asked = affordable(sum(costs.values(), np.zeros(1)), self.operations, order)
             scores |= {name: _score(name, trials, asked) for name in usual if name not in cheap}
-            with_costly = self._fit(usual, scores, targets, asked)
+            lowered = {name: _REDUNDANCY * own for name, own in blends[WHOLE].weights.items()}
+            with_costly = self._fit({**usual, **lowered}, scores, targets, asked)
             second, wanted = with_costly[WHOLE].logits(scores)[asked], targets[asked]
             without = fit_blend(_only(scores, asked), cheap, wanted, self.prior, task)
             loss = task.losses(without.logits(scores)[asked], wanted).sum()

@@ -1,18 +1,17 @@
-"""Fine-tuning one encoder of a part, under the head that was fitted to its frozen vectors."""
+"""Fine-tuning an encoder, under a head that was fitted to its frozen vectors and stays fixed."""
 
 import math
 import time
-from dataclasses import replace
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from seqcnn.model.compute.arrays import Floats, Integers
+from seqcnn.model.compute.arrays import Integers
 from seqcnn.model.compute.devices import seed_dropout, upload
 from seqcnn.model.log import log, progress
 from seqcnn.model.pretrained.encoder import Encoder
-from seqcnn.model.pretrained.part import PretrainedPart
+from seqcnn.model.pretrained.head import Head
 from seqcnn.model.settings import TrainSettings
 from seqcnn.model.task import Task
 from seqcnn.model.text.batch import Examples
@@ -22,7 +21,8 @@ from seqcnn.model.training.trainer import Saving
 from seqcnn.pipeline.encoders.budget import affordable
 from seqcnn.pipeline.encoders.encodings import Encodings
 
-_EPOCHS, _RATE, _WARM_UP, _SMOOTHING = 4, 1e-4, 0.1, 0.05
+EPOCHS = 4
+_RATE, _WARM_UP, _SMOOTHING = 1e-4, 0.1, 0.05
 _TEXTS_IN_A_STEP, _TOKENS_IN_A_STEP, _FEWEST_STEPS = 32, 4096, 20
 _ALWAYS_TRAINED = 12_000_000
 """So many weights from the top are trained, or the top half if that is more."""
@@ -33,7 +33,7 @@ def plan_steps(
 ) -> list[Integers]:
     """Batches of like length, as many as `operations` pay for, or none if those are too few."""
     random, tokens = np.random.default_rng(seed), encoder.tokens(examples)
-    visits = np.concatenate([random.permutation(len(examples)) for _ in range(_EPOCHS)])
+    visits = np.concatenate([random.permutation(len(examples)) for _ in range(EPOCHS)])
     costs = (2 * encoder.weights + 4 * _trained_count(encoder)) * tokens
     visits, steps = affordable(costs, operations, visits), list[Integers]()
     for epoch in np.split(visits, range(len(examples), len(visits), len(examples))):
@@ -46,28 +46,27 @@ def plan_steps(
 
 
 class FineTuner:
-    """It trains the first of the part's encoders. The others and the head stay as they are."""
+    """Reseeds torch's generator, so a caller that needs it kept should fork it."""
 
-    def __init__(self, part: PretrainedPart, task: Task, encodings: Encodings, saving: Saving):
-        self._part, self._task, self._encodings, self._saving = part, task, encodings, saving
-        self._encoder = part.encoders[0]
-        self._network = self._encoder.new_network().to(encodings.device).requires_grad_(False)
-        self._weights = _top(self._network.layer_weights(), _trained_count(self._encoder))
+    def __init__(self, encoder: Encoder, task: Task, encodings: Encodings, saving: Saving) -> None:
+        self._encoder, self._task, self._saving = encoder, task, saving
+        self._device, self._precision = encodings.device, encodings.precision
+        self._network = encoder.new_network().to(self._device).requires_grad_(False).train()
+        self._weights = _top(self._network.layer_weights(), _trained_count(encoder))
         self._optimizer = WeightOptimizer(self._weights, TrainSettings(weight_decay=0.01))
 
-    def fit(self, examples: Examples, steps: list[Integers], seed: int) -> PretrainedPart:
-        seen, device = np.unique(np.concatenate(steps)), self._encodings.device
-        examples, head, size = examples.only(seen), self._part.head, self._encoder.features
-        subwords = self._encoder.subwords(examples.texts)
-        slopes = upload((head.scale[:, None] * head.weights)[:size], device)
-        rest, targets = self._other_scores(examples), self._smoothed(examples)
-        self._network.train()
+    def fit(self, head: Head, examples: Examples, steps: list[Integers], seed: int) -> Encoder:
+        seen, device = np.unique(np.concatenate(steps)), self._device
+        examples = examples.only(seen)
+        subwords, targets = self._encoder.subwords(examples.texts), examples.targets
+        targets = ((1 - _SMOOTHING) * targets + _SMOOTHING * targets.mean(0)).astype(np.float32)
+        centre, scale, weights, bias = (upload(own, device) for own in vars(head).values())
         saved_at = time.monotonic()
         for step in progress(range(self._resume(), len(steps)), "Fine-tuning"):
             rows, done = np.searchsorted(seen, steps[step]), (step + 0.5) / len(steps)
             seed_dropout(int(np.random.default_rng([seed, step]).integers(2**63)), device)
-            vectors = self._network.read(subwords.take(rows), self._encodings.precision)
-            logits = vectors @ slopes + upload(rest[rows], device)
+            vectors = self._network.read(subwords.take(rows), self._precision)
+            logits = (vectors - centre) * scale @ weights + bias
             loss = mean_loss(logits, upload(targets[rows], device), self._task)
             gradients = torch.autograd.grad(loss, self._weights, materialize_grads=True)
             rate = _RATE * min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
@@ -75,19 +74,7 @@ class FineTuner:
             if time.monotonic() - saved_at > self._saving.seconds:
                 self._save(step + 1)
                 saved_at = time.monotonic()
-        tuned = Encoder.of(self._encoder.name, self._encoder.settings, self._network.cpu())
-        return replace(self._part, encoders=[tuned, *self._part.encoders[1:]])
-
-    def _other_scores(self, examples: Examples) -> Floats:
-        """[documents, classes]: all of the head's scores but the first encoder's term."""
-        head, others = self._part.head, self._part.encoders[1:]
-        own = np.zeros((len(examples), self._encoder.features), np.float32)
-        vectors = np.hstack([own, *(self._encodings.embed(e, examples.texts) for e in others)])
-        return (vectors - head.centre) * head.scale @ head.weights + head.bias
-
-    def _smoothed(self, examples: Examples) -> Floats:
-        targets = examples.targets.astype(np.float32)
-        return (1 - _SMOOTHING) * targets + _SMOOTHING * targets.mean(0)
+        return Encoder.of(self._encoder.name, self._encoder.settings, self._network.cpu().eval())
 
     def _save(self, step: int) -> None:
         if checkpoints := self._saving.checkpoints:

@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 import torch
 
-from seqcnn.model.compute.arrays import Flags, Floats
+from seqcnn.model.compute.arrays import Flags, Floats, Integers
 from seqcnn.model.log import log
 from seqcnn.model.part import State
-from seqcnn.model.pretrained.encoder import Encoder
+from seqcnn.model.pretrained.encoder import Encoder, load_encoders, save_encoders
 from seqcnn.model.pretrained.head import Head
 from seqcnn.model.pretrained.part import PretrainedPart
 from seqcnn.model.text.batch import Examples
@@ -21,7 +21,7 @@ from seqcnn.pipeline.encoders.budget import Budget, affordable
 from seqcnn.pipeline.encoders.encodings import Encodings
 from seqcnn.pipeline.fitting.blending import calibrated_loss
 from seqcnn.pipeline.fitting.learner import Learner
-from seqcnn.pipeline.fitting.pretrained.fine_tuning import FineTuner, plan_steps
+from seqcnn.pipeline.fitting.pretrained.fine_tuning import EPOCHS, FineTuner, plan_steps
 from seqcnn.pipeline.fitting.pretrained.head import fit_head, guess_labels
 from seqcnn.pipeline.fitting.validation import Fold
 
@@ -30,30 +30,34 @@ _WEIGHT_OF_A_NAME, _ROUNDS_OF_GUESSES, _FOLDS, _ENOUGH_TO_RANK = 2.0, 2, 3, 2000
 
 class PretrainedLearner(Learner):
     teaches = True
-    _tuned: Encoder | None = None
-    """The first encoder after its first run of fine-tuning, if that gained."""
+    _to_tune: Encoder | None = None
+    """What the last fit fine-tunes, if the first has shown a gain."""
 
     @staticmethod
     def is_wanted(params: Params) -> bool:
         return params.blends_encoders
 
     def fit(self, fold: Fold) -> PretrainedPart:
-        """The last fit goes on from the encoder that the first has tuned."""
-        part = PretrainedPart(self._encoders, self._head(fold.train), self._encodings.embed)
+        first, *others = self._encoders
+        head, embed = self._head(self._encoders, fold.train), self._encodings.embed
+        frozen = PretrainedPart(self._encoders, head, embed)
+        start = self._to_tune if fold.held is None else first
+        seed = self.params.train.seed + (fold.held is None)
+        steps = plan_steps(first, fold.train, self._budget.fine_tuning, seed)
+        if not (start and steps) or fold.number:  # A fold holds out too few to show a gain.
+            return frozen
+        tuned = replace(frozen, encoders=[self._tune(start, fold, steps, seed), *others])
         if fold.held is None:
-            if self._tuned is None:
-                return part
-            return self._tune(replace(part, encoders=[self._tuned, *part.encoders[1:]]), fold)
-        if fold.number:  # Too few documents are held out to show a gain.
-            return part
-        if (tuned := self._tune(part, fold)) is part:
-            return part
-        held = fold.held.only(affordable(part.operations(fold.held), self._budget.judging))
-        before, after = (self._loss(own.score(held), held.targets > 0.5) for own in (part, tuned))
+            return tuned
+
+        held = fold.held.only(affordable(frozen.operations(fold.held), self._budget.judging))
+        before, after = (self._loss(own.score(held), held.targets > 0.5) for own in (frozen, tuned))
         log.info(f"Dev loss with frozen encoders {before:.3f}, and fine-tuned {after:.3f}")
         if after >= before:
-            return part
-        self._tuned = tuned.encoders[0]
+            return frozen
+        # More epochs would learn a small corpus by heart, so the last fit then starts anew.
+        had_all_epochs = sum(map(len, steps)) == EPOCHS * len(fold.train)
+        self._to_tune = first if had_all_epochs else tuned.encoders[0]
         return tuned
 
     @cached_property
@@ -84,43 +88,39 @@ class PretrainedLearner(Learner):
             encoders = sorted(encoders, key=loss_alone)
         return encoders if is_whole else encoders[:1]
 
-    def _head(self, train: Examples) -> Head:
+    def _head(self, encoders: list[Encoder], train: Examples) -> Head:
         """Each class's name is an example too, and so is unlabelled text, as the head sees it."""
+
+        def vectors(texts: list[str]) -> list[Floats]:
+            return [self._encodings.embed(encoder, texts) for encoder in encoders]
+
         task, train = self.dataset.task, self._encoded(train)
         names = [re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", name) for name in task.classes]
         texts, targets = train.texts + names, np.r_[train.targets, np.eye(len(names))]
         counts = np.repeat([1, _WEIGHT_OF_A_NAME], [len(train), len(names)])
-        head = fit_head(self._vectors(texts), targets, task, counts)
+        head = fit_head(vectors(texts), targets, task, counts)
         pool = self.dataset.unlabeled.only(self._encodings.rows["unlabeled"]).texts
         for _ in range(_ROUNDS_OF_GUESSES * (len(pool) > len(train))):
-            guesses = guess_labels(head, np.hstack(self._vectors(pool)), task)
+            guesses = guess_labels(head, np.hstack(vectors(pool)), task)
             together = np.r_[counts, np.full(len(pool), len(train) / len(pool))]
-            head = fit_head(self._vectors(texts + pool), np.r_[targets, guesses], task, together)
+            head = fit_head(vectors(texts + pool), np.r_[targets, guesses], task, together)
         return head
 
-    def _tune(self, part: PretrainedPart, fold: Fold) -> PretrainedPart:
-        """The same part, if the time is too short."""
-        name, encoder = fold.name_of(self.name), part.encoders[0]
-        if saved := self.checkpoints.load(name):
-            tuned = PretrainedPart.load(State(*saved)).encoders[0]
-            return replace(part, encoders=[tuned, *part.encoders[1:]])
-        seed = self.params.train.seed + (fold.held is None)
-        if not (steps := plan_steps(encoder, fold.train, self._budget.fine_tuning, seed)):
-            return part
+    def _tune(self, encoder: Encoder, fold: Fold, steps: list[Integers], seed: int) -> Encoder:
+        """Under a head of its own. One that it shared would leave it too little to learn."""
+        if saved := self.checkpoints.load(name := fold.name_of(self.name)):
+            return load_encoders(State(*saved))[0]
         log.info(f"Fine-tuning {encoder.name.partition('@')[0]} for {len(steps):,} steps")
         seconds = self.params.runtime.checkpoint_seconds
         saving = Saving(self.checkpoints, f"steps of {name}", seconds)
         with torch.random.fork_rng([]):
-            tuner = FineTuner(part, self.dataset.task, self._encodings, saving)
-            part = tuner.fit(fold.train, steps, seed)
-        self.checkpoints.save(name, replace(part, encoders=part.encoders[:1]).save())
-        return part
+            tuner = FineTuner(encoder, self.dataset.task, self._encodings, saving)
+            tuned = tuner.fit(self._head(self._encoders[:1], fold.train), fold.train, steps, seed)
+        self.checkpoints.save(name, save_encoders([tuned]))
+        return tuned
 
     def _encoded(self, train: Examples) -> Examples:
         return train.only(np.isin(train.rows, self._encodings.rows["train"]))
-
-    def _vectors(self, texts: list[str]) -> list[Floats]:
-        return [self._encodings.embed(encoder, texts) for encoder in self._encoders]
 
     def _loss(self, scores: Floats, targets: Flags) -> float:
         task = self.dataset.task

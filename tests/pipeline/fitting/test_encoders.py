@@ -121,6 +121,7 @@ def test_a_corrected_label_does_not_encode_again():
     def identities():
         return [Stage(name, params_file.load()).identity(Path()) for name in ("encode", "train")]
 
+    run_stages(last="check")
     before, rows = identities(), topical(150, TRAIN)
     rows[0]["label"] = "food"
     write_csv("train.csv", rows)
@@ -136,10 +137,10 @@ def test_fine_tuning_lowers_the_loss_and_resumes_to_the_same_weights():
     encodings, train, task = dataset.encodings, dataset.train, dataset.task
     [encoder] = encodings.encoders
     head = fit_head([encodings.embed(encoder, train.texts)], train.targets, task)
-    frozen, steps = PretrainedPart([encoder], head), np.split(np.arange(32), 4)
+    steps = np.split(np.arange(32), 4)
 
     def tuned(saving):
-        return FineTuner(frozen, task, encodings, saving).fit(train, steps, 0)
+        return FineTuner(encoder, task, encodings, saving).fit(head, train, steps, 0)
 
     whole, saving = tuned(Saving()), Saving(Checkpoints(Path("saved")), seconds=0)
     with (
@@ -147,10 +148,11 @@ def test_fine_tuning_lowers_the_loss_and_resumes_to_the_same_weights():
         pytest.raises(KeyboardInterrupt),
     ):
         tuned(saving)
-    assert tuned(saving).encoders[0].archive == whole.encoders[0].archive != encoder.archive
+    assert tuned(saving).archive == whole.archive != encoder.archive
     assert saving.checkpoints.resumed
     seen = train.only(np.arange(32))
-    before, after = (task.losses(own.score(seen), seen.targets).mean() for own in (frozen, whole))
+    scores = (head.score(own.embed(seen.texts)) for own in (encoder, whole))
+    before, after = (task.losses(own, seen.targets).mean() for own in scores)
     assert after < before
 
     enough, costs = plan_steps(encoder, train + train, np.inf, 0), encoder.operations(train)
