@@ -46,6 +46,7 @@ def test_yaml_is_read_as_dvc_reads_it():
 @pytest.mark.parametrize("preset", presets.NAMES)
 def test_a_rendered_preset_reads_back_the_same(preset):
     tree = presets.read_preset(preset)
+    params_file.put(tree, "pretrained.models", ["some/encoder@0"])
     tree["corpus"].update(text_column=["a: b", "null"], labels={"<=2": "#1", "yes": "é'\""})
     params = params_file.validate(tree)
     assert params_file.validate(params_file.parse_yaml(render(params), "it")) == params
