@@ -159,7 +159,7 @@ stages:
       cmd: seqcnn stage candidate ${item}
       params: [channels, segment]
       meta:
-        params: [linear, classic, model, train, corpus.text_format]
+        params: [pretrained, linear, classic, model, train, corpus.text_format]
         files: [classic.lexicons]
       deps:
         - data/fingerprints/candidate@${item}

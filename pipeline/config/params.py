@@ -308,8 +308,9 @@ class Params:
 
     def for_candidate(self, kind: Kind) -> Params:
         """What the kind does not read is left at its default, so a change to it reruns nothing."""
+        own = replace(self, pretrained=Pretrained(models=self.pretrained.models))
         if kind in NETWORK_KINDS:
             model = replace(self.model, kind=kind, blend=False)
-            return replace(self, model=model, linear=Linear(), classic=Classic())
+            return replace(own, model=model, linear=Linear(), classic=Classic())
         train = Train(refit=self.train.refit, min_dev=self.train.min_dev)
-        return replace(self, model=Model(kind=kind, blend=False), train=train)
+        return replace(own, model=Model(kind=kind, blend=False), train=train)

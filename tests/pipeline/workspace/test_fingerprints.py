@@ -11,7 +11,7 @@ from corpora import reviews, write_csv
 from workspaces import copy_package, run, run_stages, write_params
 
 from seqcnn import InputError
-from seqcnn.pipeline.config.params import Corpus, Params
+from seqcnn.pipeline.config.params import Corpus, Params, Pretrained
 from seqcnn.pipeline.workspace import fingerprints
 from seqcnn.pipeline.workspace.graph import STAGES, Stage
 from seqcnn.pipeline.workspace.job import Job
@@ -66,12 +66,14 @@ def test_a_stage_reads_only_the_params_that_it_declares(monkeypatch):
         declared = {"runtime", *job.stage.values()}
         read.clear()
         run_job(job)
-        keys = (key for key in read - {"corpus"} if not declared & {key, key.partition(".")[0]})
+        read.difference_update({"corpus", "pretrained"})
+        keys = (key for key in read if not declared & {key, key.partition(".")[0]})
         undeclared.update((job.stage.name, key) for key in keys)
 
     run_stages(last="check")
     record(Params, "")
     record(Corpus, "corpus.")
+    record(Pretrained, "pretrained.")
     monkeypatch.setattr(Job, "run", run_and_compare)
     run_stages("ingest")
     assert read
