@@ -37,6 +37,7 @@ def percent(*errors: float) -> str:
 
 def rows(arguments: Namespace) -> Rows:
     sets = [part for assignment in arguments.set for part in ("--set", assignment)]
+    sets += ["--vectors", arguments.vectors] if arguments.vectors else []
     for name in arguments.only:
         corpus, folder = (
             arguments.shared / "corpora" / name,
@@ -64,6 +65,7 @@ if __name__ == "__main__":
     parser = argument_parser(__doc__, list(CORPORA))
     parser.add_argument("--preset", choices=NAMES, default="default")
     parser.add_argument("--seeds", type=int, default=1)
+    parser.add_argument("--vectors", help="For a second channel.")
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
     header = ["Corpus", "Error", *PARTS, "ECE", "Pipeline", "TF-IDF", "fastText"]
     print_table(header, rows(parser.parse_args()))

@@ -180,10 +180,12 @@ def load(_: Namespace, model: Path, reviews: list[str]) -> Rows:
 PARTS = {part.__name__: part for part in (agreement, faithfulness, suspects, short_sentences, load)}
 
 if __name__ == "__main__":
-    options = argument_parser(__doc__, list(PARTS)).parse_args()
+    parser = argument_parser(__doc__, list(PARTS))
+    parser.add_argument("--preset", default="default", help="That accuracy.py was given.")
+    options = parser.parse_args()
     test = pq.read_table(options.shared / "corpora/imdb/test.parquet")["text"]
     shuffled = test.take(np.random.default_rng(0).permutation(len(test))).to_pylist()
-    trained = options.work / "offline/imdb" / PATHS.classifier
+    trained = options.work / options.preset / "imdb" / PATHS.classifier
     print_table(
         ["Check", "Result"],
         (row for name in options.only for row in PARTS[name](options, trained, shuffled)),
