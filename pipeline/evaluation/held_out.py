@@ -10,11 +10,13 @@ from seqcnn.model.blend import WHOLE
 from seqcnn.model.classifier import Classifier
 from seqcnn.model.text.batch import Batch
 from seqcnn.pipeline.corpus.classes import label_matrix, read_labels
+from seqcnn.pipeline.encoders.budget import affordable
 from seqcnn.pipeline.evaluation.metrics import Evaluation
 from seqcnn.pipeline.words.shards import read_shards, read_texts
 from seqcnn.pipeline.workspace.paths import Paths
 
-_ENOUGH_FOR_A_COSTLY_PART = 500
+_OPERATIONS_FOR_A_SAMPLE = 5e12
+"""With the usual encoders, about 5,000 short texts or 300 long ones."""
 
 
 def evaluate_on_test(classifier: Classifier, paths: Paths) -> dict[str, Evaluation]:
@@ -23,11 +25,15 @@ def evaluate_on_test(classifier: Classifier, paths: Paths) -> dict[str, Evaluati
     Where a costly part was not asked about every document, it is judged alone on a sample.
     """
     task, labels = classifier.task, read_labels(paths, "test")["labels"]
-    sample = np.random.default_rng(0).permutation(len(labels)) < _ENOUGH_FOR_A_COSTLY_PART
+    sample = np.zeros(len(labels), bool)
     shards, first = [], 0
     for documents in map(classifier.tokenizer.vocabulary.encode, read_shards(paths, "test")):
         texts = partial(read_texts, paths, "test", first=first)
         batch = Batch(documents, np.arange(len(documents)), texts)
+        costs = np.sum([part.operations(batch) for part in classifier.parts.values()], 0)
+        sample[first + affordable(costs, _OPERATIONS_FOR_A_SAMPLE * len(batch) / len(labels))] = (
+            True
+        )
         shards.append(classifier.cascade.logits(batch, sample[first + batch.rows]))
         first += len(documents)
     actual = label_matrix(labels, task.classes).toarray()
