@@ -3,7 +3,7 @@
 import io
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Self
@@ -23,6 +23,8 @@ SUFFIXES = ".json", ".txt", ".model", ".safetensors"
 """Of the only files that are fetched or opened. Code and pickles have others."""
 _SUBWORDS_FOR_A_WORD, _SPECIAL_TOKENS = 1.2, 3
 _FACTS = "name", "features", "weights"
+_subwords = lru_cache(2)(Subwords)
+"""A fine-tuned encoder shares its original's. A multilingual tokenizer takes 300 MB."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -38,13 +40,14 @@ class Encoder:
 
     @classmethod
     def of(cls, name: str, settings: SubwordSettings, network: EncoderNetwork) -> Self:
+        """This uses the network up."""
+        features, weights = network.features, sum(own.numel() for own in network.layer_weights())
         with TemporaryDirectory() as folder, ZipFile(archive := io.BytesIO(), "w") as files:
             network.save(Path(folder))
             for path in sorted(filter(Path.is_file, Path(folder).rglob("*"))):
                 undated = ZipInfo(path.relative_to(folder).as_posix())
                 files.writestr(undated, path.read_bytes())
-        weights = sum(own.numel() for own in network.layer_weights())
-        return cls(name, settings, network.features, weights, archive.getvalue())
+        return cls(name, settings, features, weights, archive.getvalue())
 
     def embed(self, texts: Sequence[str]) -> Floats:
         """[texts, features]"""
@@ -62,18 +65,21 @@ class Encoder:
     @cached_property
     def subwords(self) -> Subwords:
         tokenizer_json = ZipFile(io.BytesIO(self.archive)).read("tokenizer.json")
-        return Subwords(tokenizer_json.decode(), self.settings)
+        return _subwords(tokenizer_json.decode(), self.settings)
 
     @cached_property
     def network(self) -> EncoderNetwork:
-        return self.new_network()
-
-    def new_network(self) -> EncoderNetwork:
         from seqcnn.model.pretrained.network import EncoderNetwork  # It takes seconds to import.
 
         with TemporaryDirectory() as folder, ZipFile(io.BytesIO(self.archive)) as files:
             files.extractall(folder, [name for name in files.namelist() if name.endswith(SUFFIXES)])
             return EncoderNetwork(Path(folder), self.subwords.opening)
+
+    def take_network(self) -> EncoderNetwork:
+        """For the caller to change. The encoder opens another if it needs one again."""
+        network = self.network
+        del vars(self)["network"]
+        return network
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy opens its own network."""

@@ -1,6 +1,5 @@
 """A sentence encoder's network, run by sentence-transformers with the encoder's own pooling."""
 
-import copy
 import logging
 import warnings
 from collections.abc import Iterator
@@ -95,8 +94,8 @@ class EncoderNetwork(nn.Module):
         return program.model_proto
 
     def save(self, folder: Path) -> None:
-        """In half precision, which halves the size."""
-        copy.deepcopy(self.model).half().save(str(folder), create_model_card=False)
+        """In half precision, which halves the size. That ends its use, as a copy could be large."""
+        self.model.half().save(str(folder), create_model_card=False)
 
 
 def _of_like_length(order: Integers, lengths: Integers) -> Iterator[Integers]:

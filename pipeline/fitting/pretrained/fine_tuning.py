@@ -23,7 +23,7 @@ from seqcnn.pipeline.encoders.encodings import Encodings
 
 EPOCHS = 4
 _RATE, _WARM_UP, _SMOOTHING = 1e-4, 0.1, 0.05
-_TEXTS_IN_A_STEP, _TOKENS_IN_A_STEP, _FEWEST_STEPS = 32, 4096, 20
+_TEXTS_IN_A_STEP, _TOKENS_IN_A_STEP, _FEWEST_STEPS = 32, 2048, 20
 _ALWAYS_TRAINED = 12_000_000
 """So many weights from the top are trained, or the top half if that is more."""
 
@@ -51,7 +51,7 @@ class FineTuner:
     def __init__(self, encoder: Encoder, task: Task, encodings: Encodings, saving: Saving) -> None:
         self._encoder, self._task, self._saving = encoder, task, saving
         self._device, self._precision = encodings.device, encodings.precision
-        self._network = encoder.new_network().to(self._device).requires_grad_(False).train()
+        self._network = encoder.take_network().to(self._device).requires_grad_(False).train()
         self._weights = _top(self._network.layer_weights(), _trained_count(encoder))
         self._optimizer = WeightOptimizer(self._weights, TrainSettings(weight_decay=0.01))
 

@@ -113,9 +113,10 @@ class PretrainedLearner(Learner):
         log.info(f"Fine-tuning {encoder.name.partition('@')[0]} for {len(steps):,} steps")
         seconds = self.params.runtime.checkpoint_seconds
         saving = Saving(self.checkpoints, f"steps of {name}", seconds)
+        head = self._head(self._encoders[:1], fold.train)
         with torch.random.fork_rng([]):
             tuner = FineTuner(encoder, self.dataset.task, self._encodings, saving)
-            tuned = tuner.fit(self._head(self._encoders[:1], fold.train), fold.train, steps, seed)
+            tuned = tuner.fit(head, fold.train, steps, seed)
         self.checkpoints.save(name, save_encoders([tuned]))
         return tuned
 
