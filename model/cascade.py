@@ -26,9 +26,9 @@ class Cascade:
         That of a costly part alone is NaN, but for the doubtful documents and those asked `anyway`.
         """
         scores = {name: self._parts[name].score(batch) for name in self._first.weights}
-        first = self._first.logits(scores)
-        asked = self._is_doubtful(first) | anyway
         for name in self.costly:
+            first = self._first.logits(scores)
+            asked = self._is_doubtful(first) | anyway
             scores[name] = np.full(first.shape, np.nan)
             if asked.any():
                 scores[name][asked] = self._parts[name].score(batch.only(asked))

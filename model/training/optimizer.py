@@ -13,6 +13,11 @@ from torch.optim.adam import adam
 from seqcnn.model.settings import TrainSettings
 
 
+def linear_schedule(done: float, warm_up: float) -> float:
+    """A factor on the rate, which rises to 1 and then falls to 0. Both are shares of all steps."""
+    return min(done / warm_up, (1 - done) / (1 - warm_up))
+
+
 class WeightOptimizer:
     """torch has a fused kernel only for Adam.
 

@@ -24,6 +24,7 @@ from seqcnn.model.text.batch import Examples
 from seqcnn.model.training import ranks
 from seqcnn.model.training.checkpoints import Checkpoints
 from seqcnn.model.training.loss import mean_loss
+from seqcnn.model.training.optimizer import linear_schedule
 from seqcnn.model.training.updates import Updater
 
 _MOST_PASSES = 4
@@ -127,8 +128,7 @@ class Trainer:
         """The current step's, for the weights and for the word vectors."""
         settings = self._settings
         done = (self._epoch - 1 + (self._step + 0.5) / epoch_steps) / settings.epochs
-        linear = min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
-        factor = linear if settings.schedule == "linear" else 1.0
+        factor = linear_schedule(done, _WARM_UP) if settings.schedule == "linear" else 1.0
         # Over many steps, a high rate lets rare words' vectors learn their documents by heart.
         fitting = min(max(4 / (epoch_steps * settings.epochs), 0.0004), 0.006)
         return factor * settings.learning_rate, factor * (settings.vector_learning_rate or fitting)

@@ -31,9 +31,8 @@ def evaluate_on_test(classifier: Classifier, paths: Paths) -> dict[str, Evaluati
         texts = partial(read_texts, paths, "test", first=first)
         batch = Batch(documents, np.arange(len(documents)), texts)
         costs = np.sum([part.operations(batch) for part in classifier.parts.values()], 0)
-        sample[first + affordable(costs, _OPERATIONS_FOR_A_SAMPLE * len(batch) / len(labels))] = (
-            True
-        )
+        chosen = affordable(costs, _OPERATIONS_FOR_A_SAMPLE * len(batch) / len(labels))
+        sample[first + chosen] = True
         shards.append(classifier.cascade.logits(batch, sample[first + batch.rows]))
         first += len(documents)
     actual = label_matrix(labels, task.classes).toarray()

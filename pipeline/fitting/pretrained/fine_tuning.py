@@ -16,7 +16,7 @@ from seqcnn.model.settings import TrainSettings
 from seqcnn.model.task import Task
 from seqcnn.model.text.batch import Examples
 from seqcnn.model.training.loss import mean_loss
-from seqcnn.model.training.optimizer import WeightOptimizer
+from seqcnn.model.training.optimizer import WeightOptimizer, linear_schedule
 from seqcnn.model.training.trainer import Saving
 from seqcnn.pipeline.encoders.budget import affordable
 from seqcnn.pipeline.encoders.encodings import Encodings
@@ -69,8 +69,7 @@ class FineTuner:
             logits = (vectors - centre) * scale @ weights + bias
             loss = mean_loss(logits, upload(targets[rows], device), self._task)
             gradients = torch.autograd.grad(loss, self._weights, materialize_grads=True)
-            rate = _RATE * min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
-            self._optimizer.step(list(gradients), rate)
+            self._optimizer.step(list(gradients), _RATE * linear_schedule(done, _WARM_UP))
             if time.monotonic() - saved_at > self._saving.seconds:
                 self._save(step + 1)
                 saved_at = time.monotonic()
