@@ -14,7 +14,7 @@ class Head:
     centre: Floats
     """[features]"""
     scale: Floats
-    """[features]: what gives each encoder's centred vectors a mean length of 1."""
+    """[features]: what gives each encoder's centred vectors a mean length of 1, or less."""
     weights: Floats
     """[features, classes]"""
     bias: Floats

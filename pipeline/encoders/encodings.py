@@ -1,9 +1,10 @@
 """The encoders, with their vectors for as many of the corpus's texts as the time allows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, MutableMapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import torch
@@ -35,7 +36,8 @@ class Encodings:
     precision: torch.dtype
     rows: dict[str, Integers] = field(default_factory=dict)
     """Of each part, those that are encoded."""
-    _known: dict[Encoder, dict[str, Floats]] = field(default_factory=dict)
+    _known: MutableMapping[Encoder, dict[str, Floats]] = field(default_factory=WeakKeyDictionary)
+    """It must not keep alive a fine-tuned encoder that was turned down."""
 
     @classmethod
     def of(cls, encoders: list[Encoder], params: Params) -> Self:

@@ -47,10 +47,10 @@ def fit_blend(
     return blend
 
 
-def calibrated_loss(scores: Floats, targets: Flags, prior: Floats, task: Task) -> float:
-    """By which parts can be compared, whatever the scale of their scores."""
+def calibrated_losses(scores: Floats, targets: Flags, prior: Floats, task: Task) -> Floats:
+    """[documents], by which parts can be compared, whatever the scale of their scores."""
     blend = fit_blend({"part": scores}, {"part": 1.0}, targets, prior, task)
-    return float(task.losses(blend.logits({"part": scores}), targets).mean())
+    return task.losses(blend.logits({"part": scores}), targets)
 
 
 def _best_threshold(logits: Floats, targets: Flags) -> float:

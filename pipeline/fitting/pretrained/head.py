@@ -1,6 +1,7 @@
 """Logistic regression on the encoders' vectors."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
@@ -9,18 +10,33 @@ from seqcnn.model.compute.arrays import Floats, Targets
 from seqcnn.model.pretrained.head import Head
 from seqcnn.model.task import Task
 
-_C, _MOST_STEPS = 10.0, 200
+_MOST_STEPS = 200
 _NEIGHBOURS, _ROWS_AT_ONCE = 10, 1024
 
 
+class Restraint(NamedTuple):
+    c: float = 10.0
+    """Lower is more regularised."""
+    others: float = 1.0
+    """The scale of the other encoders' vectors, beside the first's."""
+
+
+USUAL = Restraint()
+
+
 def fit_head(
-    vectors: Sequence[Floats], targets: Targets, task: Task, counts: Floats | None = None
+    vectors: Sequence[Floats],
+    targets: Targets,
+    task: Task,
+    counts: Floats | None = None,
+    restraint: Restraint = USUAL,
 ) -> Head:
     """`vectors` has each encoder's [documents, features]. A document weighs as `counts` says."""
     joined, classes = np.hstack(vectors), len(task.classes)
     spreads = (np.linalg.norm(own - own.mean(0), axis=1).mean() for own in vectors)
     scale = np.repeat([1 / max(own, 1e-3) for own in spreads], [own.shape[1] for own in vectors])
-    centre, scale = joined.mean(0), scale.astype(np.float32)
+    scale[vectors[0].shape[1] :] *= restraint.others
+    centre, scale, c = joined.mean(0), scale.astype(np.float32), restraint.c
     features = (joined - centre) * scale
     weighing = (np.ones(len(joined)) if counts is None else counts)[:, None]
 
@@ -28,8 +44,8 @@ def fit_head(
         bias, weights = np.split(point.reshape(-1, classes), [1])
         logits = features @ weights.astype(np.float32) + bias
         misses = weighing * (task.probabilities(logits) - targets)
-        slope = np.vstack([misses.sum(0), features.T @ misses.astype(np.float32) + weights / _C])
-        loss = task.losses(logits, targets) @ weighing[:, 0] + (weights**2).sum() / (2 * _C)
+        slope = np.vstack([misses.sum(0), features.T @ misses.astype(np.float32) + weights / c])
+        loss = task.losses(logits, targets) @ weighing[:, 0] + (weights**2).sum() / (2 * c)
         return float(loss), slope.ravel()
 
     start = np.vstack([task.prior(targets), np.zeros((len(centre), classes))]).ravel()
