@@ -16,7 +16,8 @@ stages:
     do:
       desc: Read one file, and account for every row
       cmd: seqcnn stage ingest ${key}
-      params: [corpus]
+      params: [corpus.files]
+      meta: {params: [corpus]}
       deps:
         - data/fingerprints/ingest
         - ${item}
@@ -27,7 +28,7 @@ stages:
     desc: Hold out dev and test, and part the texts from their labels
     cmd: seqcnn stage split
     params: [corpus.files, split]
-    meta: {params: [corpus.label_separator]}
+    meta: {params: [corpus.label_separator, corpus.empty_label, corpus.merge_rows]}
     deps: [data/fingerprints/split, data/ingested]
     outs: [data/texts, data/labels, data/account.txt]
 

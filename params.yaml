@@ -6,15 +6,20 @@ corpus:
     train: "data/demo.parquet"
   downloads:                    # For a path in files, the URL to fetch it from if it is missing.
     "data/demo.parquet": demo
-  text_column: text             # The column of the text, or a list of columns to join.
-  label_column: label           # The column of the class. Lists give a text several.
+  text_column: text             # The text's column, by name, number or dotted path; or a list of columns to join.
+  label_column: label           # The column of the class or classes, or a list of one 0/1 column for each.
   id_column: null               # Names each row; null takes "id" if there is one.
   group_column: null            # Rows that share this value, such as a product, stay on one side of a split.
   language: en                  # A spaCy language code, such as es or zh.
   labels: {}                    # Renames labels, or with null leaves their rows out: {"<=2": bad, "3": null, "*": good}
   label_separator: null         # Splits a cell into several labels, such as ;
+  empty_label: auto             # What an empty list of labels means; auto is none only if some text has several.
+  merge_rows: false             # Rows with the same text are one, with all of their labels.
+  answer_column: null           # Says accept or reject of each label; null takes "answer" if it does that.
+  header: null                  # Whether the first row names the columns; null looks.
+  label_first: false            # Each line is a label, a space and then the text.
   encoding: null                # The encoding of text files, such as cp1252; null detects it.
-  quoting: auto                 # Whether quotes in CSV and TSV enclose cells, or (none) are part of the text.
+  quoting: auto                 # How quotes enclose cells in CSV and TSV; with none they are part of the text.
   sheet: null                   # The sheet of a workbook; null takes the one with the columns.
 
 # Held-out documents.

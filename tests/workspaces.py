@@ -1,10 +1,13 @@
 """Running the product: in this process where that is enough, and else as users do."""
 
+import http.server
 import shutil
 import socket
 import subprocess
 import sys
+import threading
 import time
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 from unittest import mock
@@ -123,6 +126,17 @@ def onnx_session(path):
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
+
+
+@contextmanager
+def serving(answer):
+    """Yields the URL of a server on loopback, which hands each GET and HEAD to `answer`."""
+    methods = {"do_GET": answer, "do_HEAD": answer, "log_message": lambda *_: None}
+    handler = type("Handler", (http.server.BaseHTTPRequestHandler,), methods)
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
 
 
 def eventually(find, seconds=180, pause=0.3):

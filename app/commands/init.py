@@ -1,18 +1,17 @@
 """`seqcnn init`: a workspace, with git, DVC, dvc.yaml and a commented params.yaml."""
 
-import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePosixPath
 from urllib.parse import urlsplit
 
 from seqcnn.model.errors import InputError
-from seqcnn.model.log import log
 from seqcnn.pipeline.config import params_file, presets
 from seqcnn.pipeline.config.params import CORPUS_GLOVE, Params
 from seqcnn.pipeline.config.params_file import Tree
 from seqcnn.pipeline.config.rendering import render
-from seqcnn.pipeline.corpus.guessing import guess_corpus, sample_texts
-from seqcnn.pipeline.corpus.readers.imdb import is_imdb
+from seqcnn.pipeline.corpus.guessing import guess_corpus
+from seqcnn.pipeline.corpus.preview import preview
+from seqcnn.pipeline.corpus.readers import splits_in
 from seqcnn.pipeline.encoders.choice import choose_encoders, pinned, put_encoders, without_encoders
 from seqcnn.pipeline.workspace.commands import DVC, output_of
 from seqcnn.pipeline.workspace.upgrading import graph_for
@@ -44,18 +43,15 @@ def plan(
         params_file.assign(tree, assignment)
     params = without_encoders(tree)
 
-    train = next(filter(Path.exists, map(Path, sources["train"][:1])), None)
-    if train:
-        guessed = guess_corpus(train, params.corpus, set(tree["corpus"]) - before)
-        for param, value in guessed.items():
-            log.info(f"Chose corpus.{param}: {json.dumps(value, ensure_ascii=False)}")
-        tree["corpus"].update(guessed)
+    texts = []
+    if train := next(filter(Path.exists, map(Path, sources["train"][:1])), None):
+        tree["corpus"].update(guess_corpus(train, params.corpus, set(tree["corpus"]) - before))
+        params = without_encoders(tree)
+        texts = preview(train, params.corpus)
     if encoders:
         found = (_seen_from(folder, n) if Path(n).is_dir() else n for n in map(pinned, encoders))
         put_encoders(tree, list(found))
     elif "models" not in tree.get("pretrained", {}):
-        params = without_encoders(tree)
-        texts = sample_texts(train, params.corpus) if train else []
         put_encoders(tree, choose_encoders(params, texts))
     return params_file.validate(tree)
 
@@ -83,11 +79,12 @@ def create(folder: Path, params: Params) -> None:
 
 
 def _add_files(corpus: Tree, sources: Mapping[str, Sequence[str]], folder: Path) -> None:
-    """A train file replaces all of the preset's own files."""
+    """A train file replaces all of the preset's own files, and may hold other splits too."""
     if train := sources["train"]:
         corpus.update(files={}, downloads={})
-        if train[0].endswith("aclImdb_v1.tar.gz") or is_imdb(Path(train[0])):
-            sources = {**sources, **{s: sources[s] or train[:1] for s in ("test", "unlabeled")}}
+        is_imdb = train[0].endswith("aclImdb_v1.tar.gz")  # Its URL cannot be looked into.
+        held = {"test", "unlabeled"} if is_imdb else splits_in(Path(train[0]))
+        sources = {split: own or train[: split in held] for split, own in sources.items()}
     downloads = corpus.setdefault("downloads", {})
     for split, given in sources.items():
         for number, source in enumerate(given, 1):

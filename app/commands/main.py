@@ -33,7 +33,8 @@ Output = Annotated[
     Path | None, Option("--output", "-o", help="A .csv, .tsv, .jsonl, .parquet or .xlsx file.")
 ]
 Lines = Annotated[bool, Option("--lines", help="Each line is a text, with no header.")]
-Quoting = Literal["auto", "standard", "none"]
+Quoting = Literal["auto", "standard", "backslash", "single", "none"]
+Header = Annotated[bool | None, Option(help="Whether the first row names the columns.")]
 Port = Annotated[int, Option(min=1, max=65535)]
 
 
@@ -56,7 +57,8 @@ def init(
     ] = None,
     text_column: TextColumns = None,
     label_column: Annotated[
-        str | None, Option(metavar="NAME", help="The column of the class.")
+        list[str] | None,
+        Option(metavar="NAME", help="The column of the class; repeat it for a 0/1 column each."),
     ] = None,
     id_column: IdColumn = None,
     assignments: Assignments = None,
@@ -66,9 +68,11 @@ def init(
 
     given = {"train": train, "dev": dev, "test": test, "unlabeled": unlabeled}
     sources = {split: own or [] for split, own in given.items()}
-    text = text_column[0] if text_column and len(text_column) == 1 else text_column
-    columns = {"text_column": text, "label_column": label_column, "id_column": id_column}
-    corpus = {param: name for param, name in columns.items() if name}
+    columns = {"text_column": text_column, "label_column": label_column}
+    corpus: dict[str, object] = {
+        key: own if own[1:] else own[0] for key, own in columns.items() if own
+    }
+    corpus |= {"id_column": id_column} if id_column else {}
     params = plan(folder, preset, sources, vectors or [], encoder or [], corpus, assignments or [])
     create(folder, params)
     print(f"Look over its params.yaml, then run:\n  cd {shlex.quote(str(folder))}\n  dvc repro")
@@ -112,6 +116,7 @@ def predict(
     ] = None,
     keep_all: Annotated[bool, Option("--keep-all", help="Carries every column along.")] = False,
     lines: Lines = False,
+    header: Header = None,
     encoding: str | None = None,
     quoting: Quoting = "auto",
     sheet: str | None = None,
@@ -125,7 +130,7 @@ def predict(
     from seqcnn.commands.writers import checked_output, write_tables
     from seqcnn.pipeline.corpus.readers.table import Request
 
-    request = Request(encoding=encoding, quoting=quoting, sheet=sheet, lines=lines)
+    request = Request(encoding=encoding, quoting=quoting, sheet=sheet, header=header, lines=lines)
     columns = Columns(text_column, id_column, keep or [], keep_all)
     output = output and checked_output(output, model, source)
     blocks = read_source(model, source, request, columns)
@@ -143,6 +148,7 @@ def similar(
     text_column: TextColumns = None,
     id_column: IdColumn = None,
     lines: Lines = False,
+    header: Header = None,
     encoding: str | None = None,
     quoting: Quoting = "auto",
     sheet: str | None = None,
@@ -153,7 +159,7 @@ def similar(
     from seqcnn.commands.writers import checked_output, write_tables
     from seqcnn.pipeline.corpus.readers.table import Request
 
-    request = Request(encoding=encoding, quoting=quoting, sheet=sheet, lines=lines)
+    request = Request(encoding=encoding, quoting=quoting, sheet=sheet, header=header, lines=lines)
     output = output and checked_output(output, model, source)
     blocks = read_source(model, source, request, Columns(text_column, id_column))
     write_tables(iter([find_similar(load(model), blocks, texts, top)]), output)

@@ -6,13 +6,15 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import count, islice
+from itertools import count, filterfalse, islice
 from pathlib import Path
 
+from seqcnn.model.log import log
 from seqcnn.model.saving import manifest
 from seqcnn.pipeline.corpus import records
 from seqcnn.pipeline.corpus.readers import read_tables
-from seqcnn.pipeline.corpus.readers.table import Request, Table
+from seqcnn.pipeline.corpus.readers.columns import Column, is_number
+from seqcnn.pipeline.corpus.readers.table import Request, Rows, Skipped, Table, describe_remarks
 
 STANDARD_INPUT = Path("-")
 
@@ -51,18 +53,20 @@ def _blocks(
     numbers, kept = map(str, count(1)), None
     for table in tables:
         fix = "Name the right one with --text-column, or pass --lines if each line is a text."
-        text_columns = [table.require(name, fix) for name in request.text_columns]
+        names = request.text_columns
+        if not columns.text and table.has_header and not {*names} <= {*table.columns}:
+            names = tuple(filterfalse(is_number, names)) or ("text",)  # Those suit another layout.
+        text_columns = [table.require(name, fix) for name in names]
         if columns.id:
-            id_column: str | None = table.require(columns.id, "Correct --id-column.")
+            id_column: Column | None = table.require(columns.id, "Correct --id-column.")
         else:
             id_column = table.find(usual_id or "id") or table.find("id")
         if kept is None:
-            everything = [name for name in table.columns if name.strip() and name != id_column]
+            everything = [own for own in table.columns if own.strip() and Column(own) != id_column]
             kept = everything if columns.keep_all else columns.keep
         carried = {name: table.require(name, "Correct --keep.") for name in kept}
 
-        filled = replace(table, rows=((place, row) for place, row in table.rows if row))
-        for block in records.blocks(filled, text_columns):
+        for block in records.blocks(replace(table, rows=_documents(table)), text_columns):
             if id_column:
                 ids = records.cells(block, id_column)
             elif table.unit == "file":
@@ -71,6 +75,16 @@ def _blocks(
                 ids = list(islice(numbers, len(block.rows)))
             cells = {name: records.cells(block, column) for name, column in carried.items()}
             yield Source(ids, block.texts, cells)
+        for line in describe_remarks(table.remarks):
+            log.warning(f"Warning: in {table.name}, {line}")
+
+
+def _documents(table: Table) -> Rows:
+    for place, row in table.rows:
+        if row:
+            yield place, row
+        elif isinstance(row, Skipped):
+            table.remarks[f"{table.unit}s were left out ({row.reason})"].append(place)
 
 
 @contextmanager

@@ -9,6 +9,7 @@ SEPARATOR = "\n"  # The one character that no clean paragraph holds.
 MAX_RUN = 128
 """A longer run without a space is cut, because spaCy's time grows with its square."""
 _LONG_RUN = re.compile(rf"\S{{{MAX_RUN}}}(?=\S)")
+_UNSPACED_PIECE = re.compile(r"\S.{0,11999}(?:$|(?<=[。！？ ]))|.{12000}")
 _LETTERS, _STAND_IN = re.compile("([a-z]{4,})"), "qqqq"
 _MAX_PATTERN = 60
 """Beyond this, a rule for web addresses counts letters."""
@@ -16,6 +17,11 @@ _MAX_PATTERN = 60
 
 def cut_long_runs(text: str) -> str:
     return _LONG_RUN.sub(r"\g<0> ", text) if len(text) > MAX_RUN else text
+
+
+def cut_unspaced(paragraph: str) -> list[str]:
+    """Japanese's tokenizer refuses over 49,149 bytes. A cut comes after a sentence if it can."""
+    return [piece.strip() for piece in _UNSPACED_PIECE.findall(paragraph)]
 
 
 class ChunkRules:
@@ -38,7 +44,7 @@ class ChunkRules:
     def __call__(self, chunk: str) -> str:
         """The tokens, joined by the separator."""
         if not self.splits_on_spaces:
-            return self._ask(chunk)
+            return SEPARATOR.join(map(self._ask, cut_unspaced(chunk)))
         if len(chunk) > MAX_RUN and " " not in chunk:
             pieces = cut_long_runs(chunk).split()
             tokens = {piece: self(piece) for piece in set(pieces)}

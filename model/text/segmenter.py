@@ -13,7 +13,7 @@ from spacy.pipeline import Sentencizer
 
 from seqcnn.model.compute.arrays import Integers, offsets_of
 from seqcnn.model.errors import InputError
-from seqcnn.model.text.chunk_rules import cut_long_runs
+from seqcnn.model.text.chunk_rules import cut_long_runs, cut_unspaced
 from seqcnn.model.text.chunk_tokenizer import ChunkTokenizer
 from seqcnn.model.text.masking import Masker, Shape
 from seqcnn.model.text.normalize import paragraphs
@@ -80,8 +80,10 @@ class _Trained:
 
     def __call__(self, paragraphs: list[str]) -> Sentences:
         if isinstance(self._nlp.tokenizer, spacy.tokenizer.Tokenizer):
-            paragraphs = [cut_long_runs(paragraph) for paragraph in paragraphs]
-        parts = [[a or b for a, b in _PARSER_INPUT.findall(text)] for text in paragraphs]
+            cut = map(cut_long_runs, paragraphs)
+            parts = [[a or b for a, b in _PARSER_INPUT.findall(text)] for text in cut]
+        else:
+            parts = list(map(cut_unspaced, paragraphs))
         with self._nlp.memory_zone():
             parsed = [
                 [[token.text for token in sentence] for sentence in doc.sents]

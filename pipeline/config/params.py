@@ -31,9 +31,11 @@ class Corpus:
         {}, "For a path in files, the URL to fetch it from if it is missing."
     )
     text_column: str | tuple[str, ...] = setting(
-        "text", "The column of the text, or a list of columns to join."
+        "text", "The text's column, by name, number or dotted path; or a list of columns to join."
     )
-    label_column: str = setting("label", "The column of the class. Lists give a text several.")
+    label_column: str | tuple[str, ...] = setting(
+        "label", "The column of the class or classes, or a list of one 0/1 column for each."
+    )
     id_column: str | None = setting(None, 'Names each row; null takes "id" if there is one.')
     group_column: str | None = setting(
         None, "Rows that share this value, such as a product, stay on one side of a split."
@@ -43,11 +45,20 @@ class Corpus:
         {}, 'Renames labels, or with null leaves their rows out: {"<=2": bad, "3": null, "*": good}'
     )
     label_separator: str | None = setting(None, "Splits a cell into several labels, such as ;")
+    empty_label: Literal["auto", "unlabeled", "none"] = setting(
+        "auto", "What an empty list of labels means; auto is none only if some text has several."
+    )
+    merge_rows: bool = setting(False, "Rows with the same text are one, with all of their labels.")
+    answer_column: str | None = setting(
+        None, 'Says accept or reject of each label; null takes "answer" if it does that.'
+    )
+    header: bool | None = setting(None, "Whether the first row names the columns; null looks.")
+    label_first: bool = setting(False, "Each line is a label, a space and then the text.")
     encoding: str | None = setting(
         None, "The encoding of text files, such as cp1252; null detects it."
     )
-    quoting: Literal["auto", "standard", "none"] = setting(
-        "auto", "Whether quotes in CSV and TSV enclose cells, or (none) are part of the text."
+    quoting: Literal["auto", "standard", "backslash", "single", "none"] = setting(
+        "auto", "How quotes enclose cells in CSV and TSV; with none they are part of the text."
     )
     sheet: str | None = setting(
         None, "The sheet of a workbook; null takes the one with the columns."
@@ -59,14 +70,18 @@ class Corpus:
                 raise ValueError(f'files has the key "{key}", but takes only {", ".join(SPLITS)}')
         if "train" not in map(split_of, self.files):
             raise ValueError("files needs the path of a train file")
-        if not self.text_columns:
-            raise ValueError("text_column needs the name of a column")
-        if self.label_column.casefold() in map(str.casefold, self.text_columns):
+        if not (self.text_columns and self.label_columns):
+            raise ValueError("text_column and label_column each need the name of a column")
+        if {*map(str.casefold, self.label_columns)} & {*map(str.casefold, self.text_columns)}:
             raise ValueError("label_column cannot be a text_column too")
 
     @property
     def text_columns(self) -> tuple[str, ...]:
         return (self.text_column,) if isinstance(self.text_column, str) else self.text_column
+
+    @property
+    def label_columns(self) -> tuple[str, ...]:
+        return (self.label_column,) if isinstance(self.label_column, str) else self.label_column
 
     @property
     def text_format(self) -> dict[str, Any]:

@@ -14,11 +14,12 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from seqcnn.model.errors import InputError
-from seqcnn.pipeline.config.params import Params
+from seqcnn.pipeline.config.params import Corpus, Params
 
 PARAMS_FILE = Path("params.yaml")
 type Tree = dict[str, Any]
 """Params as YAML gives them, not yet checked."""
+_SWITCHES = {own.name for own in fields(Corpus) if own.type in (bool, bool | None)}
 
 
 def load() -> Params:
@@ -93,9 +94,11 @@ def _names_as_text(tree: Tree) -> Tree:
         return tree
 
     def name(value: Any) -> Any:
+        if isinstance(value, list):
+            return list(map(name, value))
         return json.dumps(value) if isinstance(value, int | float) else value
 
-    names = {key: name(value) for key, value in corpus.items()}
+    names = {key: own if key in _SWITCHES else name(own) for key, own in corpus.items()}
     if isinstance(names.get("labels"), dict):
         names["labels"] = {name(old): name(new) for old, new in names["labels"].items()}
     return {**tree, "corpus": names}

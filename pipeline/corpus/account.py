@@ -9,7 +9,8 @@ from typing import Any
 import polars as pl
 
 from seqcnn.pipeline.corpus.labels import count_spellings, respell
-from seqcnn.pipeline.corpus.readers.table import Place, listing
+from seqcnn.pipeline.corpus.readers.table import Place, Remarks, Table, describe_remarks, listing
+from seqcnn.pipeline.corpus.row_labels import State
 
 
 @dataclass
@@ -21,10 +22,18 @@ class Account:
     """Texts in which half of a character was replaced."""
     unit: str = "line"
     dropped: dict[str, list[Place]] = field(default_factory=lambda: defaultdict(list))
+    remarks: Remarks = field(default_factory=lambda: defaultdict(list))
+
+    def add_remarks(self, table: Table, file: str) -> None:
+        """`file` goes before a line's number."""
+        for remark, places in table.remarks.items():
+            self.remarks[remark] += [
+                f"{file}{own}" if isinstance(own, int) else own for own in places
+            ]
 
     def as_json(self, documents: Path) -> dict[str, Any]:
         """`documents` holds the rows that were kept."""
-        rows = pl.scan_parquet(documents, glob=False)
+        rows = pl.scan_parquet(documents, glob=False).filter(state=State.LABELLED.value)
         spellings = count_spellings(rows)
         names = dict(spellings.select("spelling", "name").iter_rows())
         classes = spellings.group_by("name").agg(pl.sum("count"))
@@ -54,6 +63,7 @@ def describe(account: dict[str, Any]) -> Iterator[str]:
     yield f"{account['source']}: {account['read']:,} rows read, {account['kept']:,} kept"
     for reason, places in account["dropped_at"].items():
         yield f"  {len(places):,} dropped, {reason}: {unit} {listing(map(str, places), 8)}"
+    yield from (f"  {line}" for line in describe_remarks(account["remarks"]))
     if account["mended"]:
         yield f"  {account['mended']:,} texts had half of a character, which was replaced"
     if account["classes"]:
@@ -64,5 +74,6 @@ def describe(account: dict[str, Any]) -> Iterator[str]:
     if conflicts := account["conflicts"]:
         yield (
             f"  {len(conflicts):,} texts stand more than once with conflicting labels, "
-            f"first at {unit} {listing(conflicts[0], 8)}"
+            f"first at {unit} {listing(conflicts[0], 8)}. If each such text has all of those "
+            "labels, set corpus.merge_rows to true."
         )

@@ -1,5 +1,6 @@
 """From the labels as they were typed to the task, and to matrices of targets."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -12,18 +13,26 @@ from seqcnn.model.task import Task
 from seqcnn.pipeline.config.params import Corpus
 from seqcnn.pipeline.corpus.labels import count_spellings, fold, likely_separator, respell
 from seqcnn.pipeline.corpus.readers.table import listing
+from seqcnn.pipeline.corpus.settling import settle_labels
 from seqcnn.pipeline.workspace.paths import Paths
 
+_MOST_GRADES = 20
 
-def decide_task(rows: pl.DataFrame, corpus: Corpus) -> tuple[pl.DataFrame, Task]:
-    """The rows in train's commonest spelling of each label, and the task that train poses."""
+
+def decide_task(rows: pl.DataFrame, corpus: Corpus) -> tuple[pl.DataFrame, Task, list[str]]:
+    """The rows in train's commonest spelling of each label, train's task, and notes."""
     spellings = count_spellings(rows.lazy().filter(part="train"))
     names = dict(spellings.select("folded", "name").iter_rows())
-    classes, column = sorted(names.values()), corpus.label_column
+    typed = rows["labels"].explode().unique()
+    rows = rows.with_columns(respell({own: names.get(fold(own), own.strip()) for own in typed}))
+    rows, notes = settle_labels(rows, corpus)
+    labels = rows.filter(part="train")["labels"]
+    classes, column = sorted(labels.explode().unique()), listing(corpus.label_columns)
     if len(classes) < 2:
         raise InputError(
-            f'The train file has only one class in "{column}" ({listing(classes)}), '
-            "and a classifier needs two or more. Check corpus.label_column in params.yaml."
+            f'The train file has {"only one class" if classes else "no class"} in "{column}" '
+            f"({listing(classes)}), and a classifier needs two or more. "
+            f"Check corpus.label_column in params.yaml. {' '.join(notes)}".strip()
         )
     if corpus.label_separator is None and (separator := likely_separator(set(classes))):
         raise InputError(
@@ -31,9 +40,17 @@ def decide_task(rows: pl.DataFrame, corpus: Corpus) -> tuple[pl.DataFrame, Task]
             f"({listing((c for c in classes if separator in c), 3)}). Set corpus.label_separator "
             f'in params.yaml to "{separator}", or to "" if each is one class.'
         )
-    typed = rows["labels"].explode().unique()
-    rows = rows.with_columns(respell({own: names.get(fold(own), own.strip()) for own in typed}))
-    return rows, Task(classes, (rows.filter(part="train")["labels"].list.len() != 1).any())
+    if len(classes) > _MOST_GRADES and _are_amounts(classes):
+        notes.append(
+            f"Each of the {len(classes):,} numbers is a class of its own. If they are amounts, "
+            'give ranges in corpus.labels, such as {"<3": low, "*": high}.'
+        )
+    return rows, Task(classes, (labels.list.len() != 1).any()), notes
+
+
+def _are_amounts(classes: list[str]) -> bool:
+    are_numbers = all(re.fullmatch(r"-?\d*\.?\d+", name) for name in classes)
+    return are_numbers and any("." in fold(name) for name in classes)
 
 
 def check_unknown_labels(rows: pl.DataFrame, task: Task) -> Iterator[str]:

@@ -10,6 +10,7 @@ import numpy as np
 from seqcnn.model.compute.arrays import Integers
 from seqcnn.model.errors import InputError
 from seqcnn.model.text.normalize import SURROGATES, paragraphs
+from seqcnn.pipeline.corpus.readers.columns import Column
 from seqcnn.pipeline.corpus.readers.table import MAX_CHARACTERS, Place, Row, Table, as_text
 
 _BLOCK_ROWS, _BLOCK_CHARACTERS = 20_000, 4_000_000
@@ -26,7 +27,7 @@ class Block(NamedTuple):
         return Block._make(list(compress(column, keep)) for column in self)
 
 
-def blocks(table: Table, text_columns: list[str]) -> Iterator[Block]:
+def blocks(table: Table, text_columns: list[Column]) -> Iterator[Block]:
     """The rows in blocks of bounded size, of which the last may be empty.
 
     Several text columns become paragraphs.
@@ -34,9 +35,9 @@ def blocks(table: Table, text_columns: list[str]) -> Iterator[Block]:
     block, characters = Block([], [], []), 0
     first, *others = text_columns
     for place, row in table.rows:
-        text = as_text(row.get(first))
+        text = as_text(first.of(row))
         if others:
-            text = "\n\n".join(filter(None, [text, *(as_text(row.get(c)) for c in others)]))
+            text = "\n\n".join(filter(None, [text, *(as_text(own.of(row)) for own in others)]))
         if len(text) > MAX_CHARACTERS:
             raise InputError(
                 f"{table.where(place)}, has a text of {len(text):,} characters, and the limit is "
@@ -52,8 +53,8 @@ def blocks(table: Table, text_columns: list[str]) -> Iterator[Block]:
     yield block
 
 
-def cells(block: Block, column: str) -> list[str]:
-    return [mend(as_text(row.get(column))) for row in block.rows]
+def cells(block: Block, column: Column) -> list[str]:
+    return [mend(as_text(column.of(row))) for row in block.rows]
 
 
 def is_blank(row: Row) -> bool:

@@ -21,7 +21,7 @@ def assign_splits(
     - `is_copy`: whether train's texts hold this one.
     """
     own, notes = with_strata(rows.filter(part="train"), task.classes), []
-    rows = pl.concat([own, rows[len(own) :]], how="diagonal")
+    rows = pl.concat([own, rows.filter(pl.col("part").ne_missing("train"))], how="diagonal")
 
     def moved(chosen: pl.Series, to: str | None) -> pl.Expr:
         return pl.when(chosen).then(pl.lit(to, pl.String)).otherwise("part")

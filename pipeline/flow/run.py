@@ -11,11 +11,9 @@ from prefect.states import Completed, Failed
 from pydantic import Field
 
 from seqcnn.model.errors import InputError
-from seqcnn.model.files import replacing
-from seqcnn.pipeline.config import params_file
-from seqcnn.pipeline.corpus.files import check_files
 from seqcnn.pipeline.flow.artifacts import publish_results
 from seqcnn.pipeline.flow.dvc_stages import reproduce, stage_graph
+from seqcnn.pipeline.flow.form import save_form
 from seqcnn.pipeline.workspace.locks import lock_workspace
 
 # After a run that has said why it failed, Prefect would log a traceback of its own engine.
@@ -41,6 +39,7 @@ def train_classifier(
 
     Args:
         train_file: A path, absolute or from the workspace. An empty field changes nothing.
+        label_column: A name, or a list of 0/1 columns, such as [spam, urgent]
         epochs: Sets train.epochs; 0 changes nothing.
         other_params: KEY=VALUE for any param, one on each line, such as glove.dim=100
     """
@@ -55,25 +54,12 @@ def train_classifier(
     }
     with lock_workspace(lambda: get_run_logger().info("Waiting for another run in this workspace")):
         try:
-            _save({key: value for key, value in form.items() if value}, other_params.splitlines())
+            save_form(form, other_params.splitlines())
             graph = stage_graph()
         except InputError as error:
             get_run_logger().error("%s", error)
             return Failed(message=str(error))
         return _run_stages(graph)
-
-
-def _save(values: dict[str, Any], assignments: list[str]) -> None:
-    tree = params_file.read_tree()
-    before = params_file.write_yaml(tree)
-    for key, value in values.items():
-        params_file.put(tree, key, value)
-    for assignment in filter(str.strip, assignments):
-        params_file.assign(tree, assignment)
-    check_files(params_file.validate(tree).corpus)
-    if (after := params_file.write_yaml(tree)) != before:
-        with replacing(params_file.PARAMS_FILE) as new:
-            new.write_text(after, "utf-8")
 
 
 def _run_stages(graph: dict[str, list[str]]) -> State[Any]:

@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from seqcnn.model.compute.arrays import Floats
 from seqcnn.model.errors import InputError
+from seqcnn.pipeline.corpus.readers.damage import reporting_damage
 from seqcnn.pipeline.corpus.readers.streams import open_text
 
 
@@ -53,7 +54,7 @@ def read_pretrained(source: str, max_words: int) -> WordVectors:
 
 def _read_text(path: Path, max_words: int) -> WordVectors:
     words, vectors = [], []
-    with open_text(path, "utf-8-sig", errors="replace") as file:
+    with reporting_damage(path), open_text(path, "utf-8-sig", errors="replace") as file:
         lines: Iterator[tuple[int, str]]
         lines = ((n, line.rstrip(" \r\n")) for n, line in enumerate(file, 1) if line.strip())
         number, first = next(lines, (1, ""))

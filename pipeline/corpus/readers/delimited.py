@@ -1,84 +1,110 @@
 """CSV and its kin, through Python's strict parser."""
 
 import csv
-from collections import Counter
+import re
+from collections import defaultdict, deque
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, field
+from itertools import islice, takewhile
 from pathlib import Path
 
 from seqcnn.model.errors import InputError
-from seqcnn.pipeline.corpus.readers.header import ROWS_SEARCHED, find_header
+from seqcnn.pipeline.corpus.readers import grid
+from seqcnn.pipeline.corpus.readers.dialects import Dialect, Layout
 from seqcnn.pipeline.corpus.readers.streams import read_lines
-from seqcnn.pipeline.corpus.readers.table import MAX_CHARACTERS, Place, Request, Row, Table
+from seqcnn.pipeline.corpus.readers.table import MAX_CHARACTERS, Remarks, Request, Table
 
-_SEPARATORS = ",\t;|"
 _NO_SEPARATOR = "\x1e"
+_ROWS_COMPARED = 1000
+
+csv.field_size_limit(MAX_CHARACTERS + 1)
 
 
 class _MalformedRow(InputError):
-    def __init__(self, message: str, *, spans_lines: bool = False) -> None:
+    def __init__(self, message: str, first: int, last: int, *, spans_lines: bool = False) -> None:
         super().__init__(message)
-        self.spans_lines = spans_lines
+        self.first, self.last, self.spans_lines = first, last, spans_lines
 
 
-def read_delimited(path: Path, encoding: str, request: Request) -> Table:
-    csv.field_size_limit(MAX_CHARACTERS + 1)
-    head = list(islice(read_lines(path, encoding), ROWS_SEARCHED))
-    attempts = (_try_separator(head, separator, request) for separator in _SEPARATORS)
-    _, separator, header = max(attempts, key=lambda attempt: attempt[0])
-    parser = csv.reader(head[header:], delimiter=separator)
-    columns = next(parser, [])
-    separator = separator if len(columns) > 1 else _NO_SEPARATOR
-    file = _File(path, encoding, separator, header + parser.line_num, columns)
-    return Table(str(path), columns, file.rows(request.quoting))
+def read_delimited(
+    path: Path, encoding: str, head: list[str], layout: Layout, request: Request
+) -> Table:
+    dialect = layout.dialect
+    parser = dialect.parser(head[layout.header :])
+    columns, above = next(parser, []), layout.header + parser.line_num
+    below, has_header = list(filter(None, parser)), request.header
+    if has_header is None:
+        has_header = bool(layout.found) or grid.is_header(columns, below)
+    remarks: Remarks = defaultdict(list)
+    if has_header is False:
+        marks = {dialect.separator, dialect.quote}
+        above = len(list(takewhile(marks.isdisjoint, head[: layout.header])))
+        if titles := [n for n, line in enumerate(head[:above], 1) if line.strip()]:
+            remarks["lines above the table were not read"] += titles
+        columns = grid.numbered([columns, *below])
+    if len(columns) < 2:
+        dialect = dialect._replace(separator=_NO_SEPARATOR)
 
-
-def _try_separator(
-    head: list[str], separator: str, request: Request
-) -> tuple[tuple[int, bool, int, int], str, int]:
-    """How well a separator explains the file, and where it puts the header."""
-    # From each line afresh, so that a stray quote in a title hides nothing.
-    rows = [next(csv.reader(head[n : n + 3], delimiter=separator), []) for n in range(len(head))]
-    found, header = find_header(rows, request.columns)
-    width = len(rows[header])
-    alike = Counter(map(len, rows[header:]))[width]
-    return (found, width > 1, alike, width), separator, header
+    named = Table(str(path), columns, iter(()))
+    texts = [str(own) for name in request.text_columns if (own := named.find(name))]
+    width = max((n for n, name in enumerate(columns, 1) if name.strip()), default=1)
+    room = len(columns) if not texts or columns[width - 1] in texts else width
+    file = _File(path, encoding, above, len(columns), width, room, remarks)
+    rows = grid.keyed(columns, file.rows(dialect, request.quoting), has_header is not False)
+    return Table(str(path), columns, rows, has_header=has_header, remarks=remarks)
 
 
 @dataclass(frozen=True)
 class _File:
     path: Path
     encoding: str
-    separator: str
-    header_lines: int
-    columns: list[str]
+    above: int
+    """The number of lines before the first row."""
+    columns: int
+    width: int
+    """The number of columns up to the last that has a name."""
+    room: int
+    """The number of cells that a row may fill. A text may spill over into nameless columns."""
+    remarks: Remarks = field(repr=False)
 
-    def rows(self, quoting: str) -> Iterator[tuple[Place, Row]]:
-        quoted = self._quotes_enclose_cells() if quoting == "auto" else quoting == "standard"
-        for line, _, cells in self._parse(quoted):
-            # With one column, `""` is how an empty text differs from a blank line.
-            filled = any(map(str.strip, cells)) or len(self.columns) == 1
-            yield line, dict(zip(self.columns, cells, strict=False)) if filled else {}
+    def rows(self, dialect: Dialect, quoting: str) -> Iterator[tuple[int, list[str]]]:
+        if quoting == "none":
+            dialect = dialect._replace(quote=None)
+        elif quoting == "auto" and self._is_table_as_typed(dialect):
+            dialect = self._quoted_or_typed(dialect)
+        try:
+            yield from self._whole_rows(dialect, self.above)
+        except _MalformedRow as error:
+            # A file may show how it quotes only after many rows.
+            if quoting not in ("auto", "single") or not (rival := self._rival(dialect, error)):
+                raise
+            yield from self._whole_rows(rival, error.first - 1)
 
-    def _lines(self) -> Iterator[str]:
-        return islice(read_lines(self.path, self.encoding), self.header_lines, None)
+    def _whole_rows(self, dialect: Dialect, above: int) -> Iterator[tuple[int, list[str]]]:
+        last = self.width - 1
+        for line, _, cells in self._parse(dialect, above):
+            if len(cells) > self.width and any(cells[self.width :]):
+                spilled = dialect.separator.join(cells[last:]).rstrip(dialect.separator + " ")
+                cells[last:] = [spilled]
+                self.remarks["texts ran over into nameless columns, and were joined"].append(line)
+            yield line, cells
 
-    def _parse(self, quoted: bool) -> Iterator[tuple[int, int, list[str]]]:
+    def _lines(self, above: int) -> Iterator[str]:
+        return islice(read_lines(self.path, self.encoding), above, None)
+
+    def _parse(self, dialect: Dialect, above: int) -> Iterator[tuple[int, int, list[str]]]:
         """Each row's first line, last line and cells."""
-        quote = '"' if quoted else None
-        parser = csv.reader(self._lines(), delimiter=self.separator, quotechar=quote, strict=True)
-        width, first = len(self.columns), self.header_lines + 1
-        while width > 1 and not self.columns[width - 1].strip():
-            width -= 1
+        parser, first, room = dialect.parser(self._lines(above), strict=True), above + 1, self.room
         try:
             for cells in parser:
-                if len(cells) > width and "".join(cells[width:]).strip():
+                last = above + parser.line_num
+                if len(cells) > room and "".join(cells[room:]).strip():
                     raise _MalformedRow(
-                        f"{self.path}, line {first}, has {len(cells)} cells, but the header has "
-                        f"{width}. Put quotes around a text that holds {self.separator!r}."
+                        f"{self.path}, line {first}, has {len(cells)} cells, but the table has "
+                        f"{self.width}. Put quotes around a text that holds {dialect.separator!r}.",
+                        first,
+                        last,
                     )
-                last = self.header_lines + parser.line_num
                 yield first, last, cells
                 first = last + 1
         except csv.Error as error:
@@ -89,28 +115,60 @@ class _File:
             raise _MalformedRow(
                 f"{self.path}, line {first}, has {problem}. Close it, and double the quotes inside "
                 "a quoted cell. If quotes are plain text in this file, set corpus.quoting to none.",
-                spans_lines="expected after" not in str(error)
-                or self.header_lines + parser.line_num > first,
+                first,
+                last := above + parser.line_num,
+                spans_lines="expected after" not in str(error) or last > first,
             ) from error
 
-    def _quotes_enclose_cells(self) -> bool:
-        """They do, unless the file is a table only when they are taken as typed."""
-        opens_a_quote, opening = False, self.separator + '"'
-        for line in self._lines():
-            if line.count(self.separator) != len(self.columns) - 1 and line.strip():
-                return True
+    def _rival(self, dialect: Dialect, error: _MalformedRow) -> Dialect | None:
+        """Another way of quoting, which the malformed row shows and by which the file is whole."""
+        for rival in dialect.rivals(self._text(error.first, error.last)):
+            try:
+                deque(self._parse(rival, self.above), 0)
+            except _MalformedRow:
+                continue
+            return rival
+        return None
+
+    def _text(self, first: int, last: int) -> str:
+        return "".join(islice(self._lines(first - 1), min(last - first + 1, _ROWS_COMPARED)))
+
+    def _is_table_as_typed(self, dialect: Dialect) -> bool:
+        """Whether each line is a whole row, though some cells start with a quote."""
+        opens_a_quote, separator, opening = False, dialect.separator, f'{dialect.separator}"'
+        for line in self._lines(self.above):
+            if line.count(separator) != self.columns - 1 and line.strip():
+                return False
             opens_a_quote = opens_a_quote or line.startswith('"') or opening in line
-        if not opens_a_quote:
-            return True
+        return opens_a_quote and dialect.quote == '"'
+
+    def _quoted_or_typed(self, dialect: Dialect) -> Dialect:
+        """TSV has no standard of quoting. In CSV, a quote left open is damage."""
+        is_tsv, rows = dialect.separator == "\t", self._parse(dialect, self.above)
         try:
-            merged = [(first, last) for first, last, _ in self._parse(True) if last > first]
+            merged = [(first, last) for first, last, _ in rows if last > first]
         except _MalformedRow as error:
-            # TSV has no standard of quoting. In CSV, a quote left open is damage.
-            return error.spans_lines and self.separator != "\t"
-        if merged and len(self.columns) > 1:
-            raise InputError(
-                f"{self.path}: a quote opens in line {merged[0][0]} and closes in line "
-                f"{merged[0][1]}, but each line is also a whole row. Set corpus.quoting to none "
-                "if they are separate rows, or to standard if they are one."
-            )
-        return True
+            typed = dialect if error.spans_lines and not is_tsv else dialect._replace(quote=None)
+            rival = self._rival(dialect, error)
+            return rival if rival and rival.backslash else typed
+        for first, last in merged[: 20 * (self.columns > 1)]:
+            if is_tsv or self._swallows_a_row(dialect, first, last):
+                raise InputError(
+                    f"{self.path}: a quote opens in line {first} and closes in line {last}, but "
+                    "each line is also a whole row. Set corpus.quoting to none if they are "
+                    "separate rows, or to standard if they are one."
+                )
+        return dialect
+
+    def _swallows_a_row(self, dialect: Dialect, first: int, last: int) -> bool:
+        """Whether the quotes enclose what looks like a cell of its own, such as a known label."""
+
+        def shapes(cells: list[str]) -> list[tuple[int, str]]:
+            return [(n, re.sub(r"\d+", "0", cell)) for n, cell in enumerate(cells)]
+
+        rows = islice(self._parse(dialect, self.above), _ROWS_COMPARED)
+        known = {shape for _, _, cells in rows for shape in shapes(cells) if shape[1]}
+        typed = dialect._replace(quote=None)
+        [opening], [closing] = (list(typed.parser([self._text(n, n)])) for n in (first, last))
+        at = next(n for n, cell in enumerate(opening) if cell.startswith('"'))
+        return not known.isdisjoint(shapes(closing)[:at] + shapes(opening)[at + 1 :])

@@ -126,4 +126,4 @@ class PretrainedLearner(Learner):
     def _loss(self, part: PretrainedPart, held: Examples) -> float:
         task = self.dataset.task
         prior = task.prior(self.dataset.train.targets)
-        return calibrated_losses(part.score(held), held.targets > 0.5, prior, task).mean()
+        return float(calibrated_losses(part.score(held), held.targets > 0.5, prior, task).mean())

@@ -10,7 +10,7 @@ from seqcnn.model.task import Task
 from seqcnn.pipeline.fitting.blending import calibrated_losses
 from seqcnn.pipeline.fitting.pretrained.head import USUAL, Restraint, fit_head
 
-_STEPS = {"c": [(2.0, 0.4), (50.0,)], "others": [(0.5, 0.25)]}
+_STEPS = {"c": [[2.0, 0.4], [50.0]], "others": [[0.5, 0.25]]}
 """For each setting, the directions in which it may move from its default."""
 
 

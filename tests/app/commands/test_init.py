@@ -55,7 +55,7 @@ def test_chinese_is_noticed():
 
 
 def test_the_paper_preset_takes_all_three_parts_from_imdb_s_folder():
-    for part in ("train/pos", "test/pos"):
+    for part in ("train/pos", "train/unsup", "test/pos"):
         Path("new/imdb", part).mkdir(parents=True)
         Path("new/imdb", part, "0_9.txt").write_text("A fine film.")
     params = plan("new/imdb", "imdb-paper", ["en_core_web_lg"])

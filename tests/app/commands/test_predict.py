@@ -42,6 +42,23 @@ def test_one_row_out_for_each_row_in(predict, classifier, monkeypatch):
     )
 
 
+def test_it_reads_as_training_does_and_says_what_it_left_out(predict, model, capsys):
+    Path("bare.tsv").write_text("7\tSuperb and moving\n8\tDull\n")
+    assert [row["id"] for row in predict("bare.tsv", "--text-column", 2, "--id-column", 1)] == [
+        "7",
+        "8",
+    ]
+    Path("nested.json").write_text('[{"data": {"body": "Dull", "on": "May"}}]')
+    [row] = predict("nested.json", "--text-column", "data.body", "--keep", "data.on")
+    assert (row["empty"], row["data.on"]) == ("false", "May")
+
+    Path("joined.csv").write_text("id,text\n1,Dull\n\ufeffid,text\n2,Superb\n")
+    assert seqcnn_command("predict", model, "joined.csv") == 0
+    printed = capsys.readouterr()
+    assert len(printed.out.splitlines()) == 3
+    assert "1 lines were left out (repeated header): 3" in printed.err
+
+
 @pytest.mark.parametrize("name", ["out.csv", "out.tsv", "out.jsonl", "out.parquet", "OUT.XLSX"])
 def test_the_extension_picks_the_format_and_columns_come_along(predict, name):
     Path("new.csv").write_text("Title\n\nReview;Label;Note\nSuperb and moving;x;=1+1\n")

@@ -149,6 +149,14 @@ def test_text_without_spaces_needs_its_own_language(code, text):
         check_language(pa.array([text]), "en")
 
 
+@pytest.mark.parametrize("end", ["。", ""])
+def test_a_long_japanese_paragraph_is_read_whole(end):
+    text = f"とても面白い映画でした{end}" * 1600
+    [sentences] = Segmenter("ja")([text]).to_pylist()
+    assert "".join(map("".join, sentences)) == text
+    assert len(sentences) == (1600 if end else 1)
+
+
 def work(job):
     if job == "shard killed":
         os.kill(os.getpid(), signal.SIGKILL)

@@ -10,11 +10,11 @@ from compression import gzip, zstd
 from contextlib import suppress
 from pathlib import Path
 
-import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from fuzzing import damaged
+from saved_files import delimited, objects, parquet, save, workbook
 
 from seqcnn import InputError
 from seqcnn.pipeline.config.params import Corpus
@@ -29,7 +29,7 @@ ROWS = [("Not bad, really; ¡olé!", "01"), ('A 27" screen | fine', "1"), ("El n
 def read(content=None, name="corpus", split="train", **settings):
     """The (text, labels) of each document, and the account."""
     if content is not None:
-        Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
+        save(content, name)
     corpus = Corpus(files={"train": name}, **settings)
     account = ingest(Path(name), split, corpus, Path("out.parquet"))
     assert account["read"] == account["kept"] + sum(account["dropped"].values())
@@ -40,33 +40,6 @@ def read(content=None, name="corpus", split="train", **settings):
 
 def rows_of(*arguments, **settings):
     return read(*arguments, **settings)[0]
-
-
-def delimited(rows, header=("text", "label"), **dialect):
-    text = io.StringIO()
-    csv.writer(text, **dialect).writerows([header, *rows])
-    return text.getvalue()
-
-
-def objects(rows):
-    return [{"text": text, "label": label} for text, label in rows]
-
-
-def parquet(table):
-    file = io.BytesIO()
-    pq.write_table(table, file, write_page_checksum=True)
-    return file.getvalue()
-
-
-def workbook(**sheets):
-    book, file = openpyxl.Workbook(), io.BytesIO()
-    book.active.append(["Notes on this export"])
-    for title, rows in sheets.items():
-        sheet = book.create_sheet(title)
-        for row in rows:
-            sheet.append(row)
-    book.save(file)
-    return file.getvalue()
 
 
 FORMATS = {
@@ -199,7 +172,7 @@ def test_random_damage_is_refused_or_accounted_for_and_a_checksum_lets_none_by(k
         ('text\tlabel\n"Jaws" is good\tx\n"Never closed\ty\n', ['"Jaws" is good', '"Never closed']),
         ('text,label\n"Jaws" is good,x\nb,y\n', ['"Jaws" is good', "b"]),
         ("text,label\n*a; b; c*,x\n*d| e| f*,y\n", ["*a; b; c*", "*d| e| f*"]),
-        ("text,label,,\na,x,,\ntext,label,,\nb,y\nTotal: 2\n", ["a", "b"]),
+        ("text,label,,\na,x,,\ntext,label,,\nb,y\n", ["a", "b"]),
         ('{"text": "x \\ud83d", "label": 1.10}\n\n{"text": 7, "label": true}', ["x \ufffd", "7"]),
     ],
 )
@@ -213,7 +186,7 @@ def test_rows_are_read_as_typed(content, texts):
         ('text,label\na,x\n"never closed,y\nb,x\n', "line 3, has a quote that does not close"),
         ('text,label\n"open,x\n"b, c",y\n', "line 2, has a quote that does not close"),
         ('text\tlabel\n"One\tx\ntwo\ty\nthree"\tx\n', "opens in line 2 and closes in line 4"),
-        ("text,label\na,x\nwell, yes,y\n", "line 3, has 3 cells, but the header has 2"),
+        ("text,label\na,x\nwell, yes,y\n", "line 3, has 3 cells, but the table has 2"),
         (
             "Title\nReview;Stars\nfine;5\n",
             r'no column "text" \(it has: Review, Stars\)\. Set corpus',
@@ -280,7 +253,6 @@ def test_the_account_has_every_row():
     _, account = read(delimited(rows), labels={"?": None})
     assert account["dropped_at"] == {
         "no text": [3],
-        "no label": [4],
         "blank row": [5],
         "left out by corpus.labels": [9],
     }

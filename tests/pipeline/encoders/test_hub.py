@@ -1,16 +1,14 @@
 """Choosing and fetching encoders. Only the smallest comes from the real hub."""
 
-import http.server
 import json
 import re
 import shutil
-import threading
 from pathlib import Path
 
 import pytest
 from corpora import reviews, write_csv
 from huggingface_hub import constants
-from workspaces import ENCODER, free_port, params_with, run, seqcnn_command
+from workspaces import ENCODER, free_port, params_with, run, seqcnn_command, serving
 
 from seqcnn import InputError
 from seqcnn.pipeline.config import params_file
@@ -76,21 +74,45 @@ def test_with_no_hub_init_says_so_and_writes_none(here):
 def test_the_hub_is_told_nothing_but_the_name(here):
     requests = []
 
-    class Hub(http.server.BaseHTTPRequestHandler):
-        def do_GET(self):
-            requests.append((self.path, self.headers["User-Agent"]))
-            self.send_error(404)
+    def answer(request):
+        requests.append((request.path, request.headers["User-Agent"]))
+        request.send_error(404)
 
-    with http.server.HTTPServer(("127.0.0.1", 0), Hub) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        hub = {"HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}", "HF_HOME": str(here)}
+    with serving(answer) as url:
+        hub = {"HF_ENDPOINT": url, "HF_HOME": str(here)}
         run(here, "seqcnn", "init", "a", "--preset", "offline", **hub)
         assert not requests
         run(here, "seqcnn", "init", "b", "--encoder", "some/name", fails=True, **hub)
-        server.shutdown()
     [(path, agent)] = requests
     assert path.startswith("/api/models/some/name")
     assert "torch" not in agent
+
+
+def test_a_download_that_is_cut_leaves_nothing_that_passes_for_the_encoder(here):
+    commit, weights, sent = "c" * 40, bytes(1000), []
+    file = {"type": "file", "path": "model.safetensors", "size": len(weights), "oid": "d" * 40}
+
+    def answer(request):
+        is_file = "/resolve/" in request.path
+        listed = [file] if "/tree/" in request.path else {"id": "some/name", "sha": commit}
+        body = weights if is_file else json.dumps(listed).encode()
+        is_resumed = "Range" in request.headers
+        request.send_response(404 if is_resumed else 200)
+        for header in {"Content-Length": len(body), "ETag": "e", "X-Repo-Commit": commit}.items():
+            request.send_header(*header)
+        request.end_headers()
+        if request.command == "GET":
+            sent.append(is_file)
+            request.wfile.write(body[:400] if is_file and not is_resumed else body)
+
+    command = "seqcnn", "init", "new", "--encoder", f"some/name@{commit}"
+    with serving(answer) as url:
+        hub = {"HF_ENDPOINT": url, "HF_HOME": str(here / "hub")}
+        assert "could not be fetched" in run(here, *command, fails=True, **hub)
+    assert any(sent)
+    assert "The encoder" in run(here, *command, fails=True, HF_HUB_OFFLINE="1", **hub)
+    assert not Path("new").exists()
+    assert not any(here.rglob("model.safetensors"))
 
 
 def test_a_path_that_is_not_there_is_refused():

@@ -25,7 +25,8 @@ from seqcnn.pipeline.config import params_file
 from seqcnn.pipeline.encoders.hub import fetch
 from seqcnn.pipeline.fitting.dataset import Dataset
 from seqcnn.pipeline.fitting.pretrained.fine_tuning import FineTuner, plan_steps
-from seqcnn.pipeline.fitting.pretrained.head import fit_head
+from seqcnn.pipeline.fitting.pretrained.head import USUAL, fit_head
+from seqcnn.pipeline.fitting.pretrained.selection import Selection
 from seqcnn.pipeline.workspace.graph import Stage
 from seqcnn.pipeline.workspace.paths import Paths
 from seqcnn.server.api import create_app
@@ -213,3 +214,14 @@ def test_the_head_is_logistic_regression(task):
     expected = LogisticRegression(alpha=0.1).fit(features, labels, counts).predict_proba(features)
     found = task.probabilities(head.score(vectors))
     np.testing.assert_allclose(found[:, 0], expected[:, int(task.multilabel)], atol=0.01)
+
+
+def test_an_encoder_of_noise_is_ranked_last_and_scaled_down():
+    random, task = np.random.default_rng(0), Task(["a", "b"], False)
+    targets = np.eye(2, dtype=bool)[np.arange(300) % 2]
+    noise, telling = random.normal(size=(2, 300, 100)).astype(np.float32)
+    telling += 0.25 * targets[:, :1]
+    selection = Selection(task, targets, [np.arange(300) % 3 == fold for fold in range(3)])
+    assert selection.rank([noise, telling]) == [1, 0]
+    assert selection.restraint([telling, noise]).others < 1
+    assert Selection(task, targets, selection.folds[:1]).restraint([telling, noise]) == USUAL

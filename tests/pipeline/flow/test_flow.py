@@ -3,6 +3,7 @@
 import select
 import signal
 import socket
+from pathlib import Path
 from types import SimpleNamespace
 
 import httpx
@@ -10,9 +11,10 @@ import psutil
 import pytest
 from corpora import reviews, write_csv
 from playwright.sync_api import expect
-from workspaces import eventually, free_port, init_small, run, stages_run, start
+from workspaces import eventually, free_port, init_small, run, stages_run, start, write_params
 
 from seqcnn.pipeline.config import params_file
+from seqcnn.pipeline.flow.form import save_form
 
 OWN_STAGE = """stages:
   notify:
@@ -178,3 +180,15 @@ def test_a_flow_run_without_the_ui_redoes_nothing_of_dvc_s_and_passes_no_proxy(f
         assert not select.select([proxy], [], [], 0)[0]
     assert output.count("Running stage") == 1
     assert output.splitlines()[-1].startswith("Test error")
+
+
+def test_the_form_reads_another_file_as_init_would(here):
+    write_params()
+    Path("bare.tsv").write_text("".join(f"{row['label']}\t{row['text']}\n" for row in reviews(30)))
+    write_csv("flags.csv", [{"Body": "A text of a few words", "a": 1, "b": 0, "c": 0}])
+    save_form({"corpus.files.train": "bare.tsv"}, [])
+    corpus = params_file.load().corpus
+    assert (corpus.header, corpus.text_column, corpus.label_column) == (False, "2", "1")
+    save_form({"corpus.files.train": "flags.csv", "corpus.label_column": "[a, b]"}, [])
+    corpus = params_file.load().corpus
+    assert (corpus.header, corpus.text_column, corpus.label_column) == (None, "Body", ("a", "b"))

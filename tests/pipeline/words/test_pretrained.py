@@ -29,6 +29,12 @@ def test_a_bad_line_is_named(bad, tmp_path):
         read_pretrained(str(tmp_path / "v"), 9)
 
 
+def test_a_file_that_is_cut_short_is_refused(tmp_path):
+    (tmp_path / "v.gz").write_bytes(gzip.compress(LINES.encode())[:-12])
+    with pytest.raises(InputError, match="damaged or cut short"):
+        read_pretrained(str(tmp_path / "v.gz"), 9)
+
+
 def test_a_spacy_model_gives_its_vectors(tmp_path):
     nlp = spacy.blank("en")
     nlp.to_disk(tmp_path / "none")

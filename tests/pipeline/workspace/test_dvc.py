@@ -42,6 +42,7 @@ def test_a_corrected_label_and_another_test_file_do_not_retrain_glove(folder):
     write_csv(folder / "data/other.csv", reviews(40, 2))
     files = {"train": TRAIN, "test": "data/other.csv"}
     edit_params(folder, f"corpus={json.dumps({'files': files})}")
+    edit_params(folder, "corpus.labels={3: null, other: 4}")  # DVC cannot hash such keys.
     ran = stages_run(run(folder, "dvc", "repro", "glove"))
     assert "split" in ran
     assert "glove" not in ran
