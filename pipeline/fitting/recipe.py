@@ -61,8 +61,9 @@ class Recipe:
             for name, learner in wanted.items()
             if learner.self_trains or (teachers and learner.is_teachable)
         ]
-        prior = self._task.prior(dataset.train.targets)
-        self._weigher = Weigher(self._task, prior, Budget(params.pretrained.minutes).blending)
+        prior, budget = self._task.prior(dataset.train.targets), Budget(params.pretrained.minutes)
+        unspent = 2 * budget.fine_tuning * self._plan.is_crossed  # Folds fine-tune nothing.
+        self._weigher = Weigher(self._task, prior, budget.blending + unspent)
 
     def fit(self) -> Fitted:
         dataset, learners, plan = self._dataset, self._learners, self._plan

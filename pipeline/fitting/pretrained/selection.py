@@ -10,8 +10,8 @@ from seqcnn.model.task import Task
 from seqcnn.pipeline.fitting.blending import calibrated_losses
 from seqcnn.pipeline.fitting.pretrained.head import USUAL, Restraint, fit_head
 
-_STEPS = {"c": [[2.0, 0.4], [50.0]], "others": [[0.5, 0.25]]}
-"""For each setting, the directions in which it may move from its default."""
+_STEPS, _MOST_STEPS = [("others", 0.5), ("c", 0.25), ("c", 4.0)], 2
+"""Each multiplies a setting."""
 
 
 @dataclass(frozen=True)
@@ -28,17 +28,17 @@ class Selection:
 
     def restraint(self, vectors: Sequence[Floats]) -> Restraint:
         """A step is taken if it lowers the loss by more than the standard error of that gain."""
-        best = USUAL
+        best = USUAL._replace(c=min(USUAL.c, len(self.task.classes)))  # Few classes overfit sooner.
         if len(self.folds) < 2:
             return best
         lowest = self._losses(vectors, best)
-        for name, directions in _STEPS.items():
-            for values in directions if name == "c" or len(vectors) > 1 else ():
-                for value in values:
-                    gains = lowest - self._losses(vectors, tried := best._replace(**{name: value}))
-                    if gains.mean() <= gains.std() / np.sqrt(len(gains)):
-                        break
-                    best, lowest = tried, lowest - gains
+        for name, factor in _STEPS if len(vectors) > 1 else _STEPS[1:]:
+            for _ in range(_MOST_STEPS):
+                tried = best._replace(**{name: factor * getattr(best, name)})
+                gains = lowest - self._losses(vectors, tried)
+                if gains.mean() <= gains.std() / np.sqrt(len(gains)):
+                    break
+                best, lowest = tried, lowest - gains
         return best
 
     def _losses(self, vectors: Sequence[Floats], restraint: Restraint) -> Floats:

@@ -25,7 +25,7 @@ from seqcnn.pipeline.config import params_file
 from seqcnn.pipeline.encoders.hub import fetch
 from seqcnn.pipeline.fitting.dataset import Dataset
 from seqcnn.pipeline.fitting.pretrained.fine_tuning import FineTuner, plan_steps
-from seqcnn.pipeline.fitting.pretrained.head import USUAL, fit_head
+from seqcnn.pipeline.fitting.pretrained.head import fit_head
 from seqcnn.pipeline.fitting.pretrained.selection import Selection
 from seqcnn.pipeline.workspace.graph import Stage
 from seqcnn.pipeline.workspace.paths import Paths
@@ -224,4 +224,4 @@ def test_an_encoder_of_noise_is_ranked_last_and_scaled_down():
     selection = Selection(task, targets, [np.arange(300) % 3 == fold for fold in range(3)])
     assert selection.rank([noise, telling]) == [1, 0]
     assert selection.restraint([telling, noise]).others < 1
-    assert Selection(task, targets, selection.folds[:1]).restraint([telling, noise]) == USUAL
+    assert Selection(task, targets, selection.folds[:1]).restraint([telling, noise]).others == 1
