@@ -17,7 +17,7 @@ stages:
       desc: Read one file, and account for every row
       cmd: seqcnn stage ingest ${key}
       params: [corpus.files]
-      meta: {params: [corpus]}
+      meta: {params: [corpus, split.time_column]}
       deps:
         - data/fingerprints/ingest
         - ${item}
@@ -116,7 +116,7 @@ stages:
     desc: Train the classifier's parts, and blend them
     cmd: seqcnn stage train
     params: [channels, segment, linear, model, train]
-    meta: {params: [pretrained, classic, corpus.text_format], files: [classic.lexicons]}
+    meta: {params: [pretrained, classic, routing, corpus.text_format], files: [classic.lexicons]}
     deps:
       - data/fingerprints/train
       - data/encoders
@@ -126,6 +126,7 @@ stages:
       - data/texts/train.parquet
       - data/texts/dev.parquet
       - data/texts/unlabeled.parquet
+      - data/texts/out_of_scope.parquet
       - data/shards/dev
       - data/labels/task.json
       - data/labels/train.parquet
@@ -136,7 +137,7 @@ stages:
       - output/plots/training.json
 
   audit:
-    desc: List likely wrong labels
+    desc: List likely wrong labels, and see whether more labels would help
     cmd: seqcnn stage audit
     params: [linear]
     meta: {params: [blends_encoders]}
@@ -151,7 +152,7 @@ stages:
       - data/labels/task.json
       - data/labels/train.parquet
       - data/labels/dev.parquet
-    outs: [output/suspect_labels.csv]
+    outs: [output/suspect_labels.csv, output/plots/labels.json]
 
   candidate:
     foreach: ${compare.kinds}
@@ -160,7 +161,7 @@ stages:
       cmd: seqcnn stage candidate ${item}
       params: [channels, segment]
       meta:
-        params: [pretrained, linear, classic, model, train, corpus.text_format]
+        params: [pretrained, linear, classic, model, train, routing, corpus.text_format]
         files: [classic.lexicons]
       deps:
         - data/fingerprints/candidate@${item}
@@ -199,6 +200,7 @@ stages:
       - output/plots/sentences.json
       - output/plots/words.json
       - output/plots/training.json
+      - output/plots/labels.json
     outs: [output/report.html, output/plots/confusion.json]
     metrics: [output/metrics.json]
 
@@ -212,4 +214,5 @@ plots:
   - Dev error:
       x: epoch
       y: {output/plots/training.json: dev_error}
+  - output/plots/labels.json: {x: labels, y: error, title: Error by the number of labels}
   - output/plots/confusion.json: {template: confusion, x: predicted, y: actual, title: Test}

@@ -2,7 +2,7 @@
 
 # Your documents, and how to read them.
 corpus:
-  files:                        # Paths for train, and if you have them dev, test and unlabeled (or train_2 and so on).
+  files:                        # Paths for train, and if you have them dev, test, unlabeled, out_of_scope, train_2, etc.
     train: "data/demo.parquet"
   downloads:                    # For a path in files, the URL to fetch it from if it is missing.
     "data/demo.parquet": demo
@@ -29,6 +29,13 @@ split:
   max_dev: 2500                 # The most documents to hold out as dev.
   balance: false                # First cut each class of the train file down to the smallest.
   seed: 0                       # Seeds the choice of dev and test documents.
+  time_column: null             # A column of dates. Test then has the latest rows, and dev those before them.
+  date_order: auto              # The order of day, month and year in a date such as 01/02/2024.
+
+# Which answers go to a person.
+routing:
+  precision: 0.95               # The share that must be right of the answers that need no review.
+  max_cost: 0.05                # The most texts in scope, as a share, to set aside with those of no class.
 
 # Other models to train, and to set side by side.
 compare:

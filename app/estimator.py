@@ -13,7 +13,7 @@ from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
 from seqcnn.model.classifier import in_batches
-from seqcnn.model.compute.arrays import Floats
+from seqcnn.model.compute.arrays import Flags, Floats
 from seqcnn.model.errors import InputError
 from seqcnn.model.explain.explanation import Explanation
 from seqcnn.model.log import printing
@@ -74,7 +74,7 @@ class SequentialCNNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[m
 
     def predict(self, X: Iterable[str]) -> NDArray[Any]:
         check_is_fitted(self)
-        found = self.classifier_.classify(X)[0]
+        found = self.classifier_.classify(X)
         if found.task.multilabel:
             return found.predicted.astype(int)
         return self.classes_[found.predicted.argmax(1)]
@@ -82,6 +82,10 @@ class SequentialCNNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[m
     def predict_proba(self, X: Iterable[str]) -> Floats:
         check_is_fitted(self)
         return self.classifier_.predict_proba(X)
+
+    def needs_review(self, X: Iterable[str]) -> Flags:
+        check_is_fitted(self)
+        return self.classifier_.needs_review(X)
 
     def embed(self, X: Iterable[str]) -> Floats:
         check_is_fitted(self)

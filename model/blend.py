@@ -1,9 +1,9 @@
 """Weighing the parts of a classifier into calibrated predictions."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +27,13 @@ class Predictions:
 
     def __len__(self) -> int:
         return len(self.predicted)
+
+    def only(self, rows: Any) -> Self:
+        return replace(self, **{name: own[rows] for name, own in self.arrays().items()})
+
+    def arrays(self) -> dict[str, Any]:
+        """All its fields but the task. Each has a row for each text."""
+        return {own.name: getattr(self, own.name) for own in fields(self)[1:]}
 
     @cached_property
     def labels(self) -> NDArray[Any]:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from threading import RLock
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from seqcnn.model.blend import WHOLE, Blend, Predictions
+from seqcnn.model.blend import WHOLE, Blend
 from seqcnn.model.cascade import Cascade
 from seqcnn.model.compute.arrays import Flags, Floats
 from seqcnn.model.errors import InputError
@@ -18,6 +18,7 @@ from seqcnn.model.explain import explanation
 from seqcnn.model.explain.explanation import Explanation
 from seqcnn.model.export.graph import Graph
 from seqcnn.model.part import Part
+from seqcnn.model.routing import Answers, Router
 from seqcnn.model.task import Task
 from seqcnn.model.text.batch import Batch, Passage
 from seqcnn.model.text.tokenizer import Tokenizer
@@ -37,6 +38,9 @@ class Classifier:
     parts: dict[str, Part]
     blends: dict[str, Blend]
     """One for all the parts together, one for each alone, and perhaps one for the cheap ones."""
+    router: Router = field(default_factory=Router)
+    about: dict[str, Any] = field(default_factory=dict)
+    """What made it, and how it did on held-out documents."""
 
     def __post_init__(self) -> None:
         for part in self.parts.values():
@@ -51,24 +55,33 @@ class Classifier:
 
     def predict(self, texts: Iterable[str]) -> NDArray[Any]:
         """[texts]: each text's class, or from a multi-label classifier its list of classes."""
-        return self.classify(texts)[0].labels
+        return self.classify(texts).labels
 
     def predict_proba(self, texts: Iterable[str]) -> Floats:
         """[texts, classes], in the order of `classes_`."""
-        return self.classify(texts)[0].probabilities
+        return self.classify(texts).probabilities
 
-    def classify(self, texts: Iterable[str]) -> tuple[Predictions, Flags]:
-        """The predictions, and for each text whether it has no words."""
-        logits, empty = self._map(texts, lambda batch: self.logits(batch)[WHOLE])
-        return self.blends[WHOLE].predict(self.task, logits), empty
+    def needs_review(self, texts: Iterable[str]) -> Flags:
+        """[texts]: true where a person should decide."""
+        return self.classify(texts).needs_review
+
+    def classify(self, texts: Iterable[str]) -> Answers:
+        """All that `predict`, `predict_proba` and `needs_review` give, in one pass."""
+        logits, unknown = self._map(
+            texts, lambda b: self.logits(b)[WHOLE], self.router.unknown_words
+        )
+        return self.router.route(self.blends[WHOLE].predict(self.task, logits), unknown)
+
+    def may_have_seen(self, texts: Iterable[str]) -> Flags:
+        """[texts]: true for each that it was trained on, and for about 1 in 16 of the others."""
+        return self._map(texts, self.router.may_have_seen)[0]
 
     def embed(self, texts: Iterable[str]) -> Floats:
         """[texts, features], of length 1, so that a dot product measures likeness.
 
         A text with no words gives zeros.
         """
-        vectors, empty = self._map(texts, self._embed)
-        vectors[empty] = 0
+        [vectors] = self._map(texts, lambda batch: self._embed(batch) * batch.has_words[:, None])
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)
 
     def explain(self, text: str, label: str | None = None) -> Explanation:
@@ -116,17 +129,16 @@ class Classifier:
             "Set model.kind to a network, lda or paragraph_vectors, and train again."
         )
 
-    def _map(self, texts: Iterable[str], work: Callable[[Batch], Floats]) -> tuple[Floats, Flags]:
-        """The rows that `work` gives for all the texts, and which texts have no words."""
-        rows, empty = [], []
+    def _map(self, texts: Iterable[str], *works: Callable[[Batch], Any]) -> list[NDArray[Any]]:
+        """The rows that each of `works` gives for all the texts."""
+        results = []
         for some in in_batches(texts):
             with _IN_USE:
                 batch = self.tokenizer.encode(some)
-                rows.append(work(batch))
-            empty.append(~batch.has_words)
-        if not rows:  # Only a result shows how wide one is.
-            return self._map([""], work)[0][:0], np.empty(0, bool)
-        return np.concatenate(rows), np.concatenate(empty)
+                results.append([work(batch) for work in works])
+        if not results:  # Only a result shows how wide one is.
+            return [rows[:0] for rows in self._map([""], *works)]
+        return list(map(np.concatenate, zip(*results, strict=True)))
 
 
 def in_batches(texts: Iterable[str]) -> Iterator[list[str]]:

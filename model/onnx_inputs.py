@@ -7,7 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from seqcnn.model.compute.arrays import Arrays, Integers, last_of_rows, pad_rows, rows_of_values
+from seqcnn.model.blend import WHOLE, Blend, Predictions
+from seqcnn.model.compute.arrays import (
+    Arrays,
+    Flags,
+    Floats,
+    Integers,
+    last_of_rows,
+    pad_rows,
+    rows_of_values,
+)
 from seqcnn.model.linear.ngrams import Ngrams
 from seqcnn.model.pretrained.encoder import load_encoders
 from seqcnn.model.saving import manifest
@@ -20,7 +29,9 @@ class OnnxInputs:
     def __init__(self, model: str | PathLike[str]) -> None:
         with manifest.opened(Path(model)) as stored:
             parts = stored.description["parts"]
-            self.classes = stored.task().classes
+            self._task, self._router = stored.task(), stored.router()
+            self._blend = Blend(**stored.description["blends"][WHOLE])
+            self.classes = self._task.classes
             self._tokenizer, self._network = stored.tokenizer(), parts.get("network")
             self._ngrams = Ngrams.load(stored.state("linear")) if "linear" in parts else None
             encoders = load_encoders(stored.state("pretrained")) if "pretrained" in parts else []
@@ -43,6 +54,14 @@ class OnnxInputs:
             inputs[f"subwords_{number}"] = pad_rows(windows.ids, windows.sentence_offsets, -1)
             inputs[f"shares_{number}"] = shares.astype(np.float32)
         return inputs
+
+    def needs_review(self, texts: Sequence[str], probabilities: Floats) -> Flags:
+        """`probabilities` are the graph's for these texts."""
+        least = self._task.probabilities(np.array([[self._blend.threshold]]))
+        predicted = self._task.decide(probabilities - least * self._task.multilabel)
+        unknown = self._router.unknown_words(self._tokenizer.encode(texts))
+        found = Predictions(self._task, probabilities, predicted)
+        return self._router.route(found, unknown).needs_review
 
 
 def _padded_words(documents: Documents, settings: dict[str, Any]) -> Integers:

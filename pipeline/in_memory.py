@@ -22,7 +22,7 @@ def fit_texts(texts: list[str], targets: Flags, task: Task, params: Params) -> C
     """`targets` is [texts, classes]. No text is held out as test, and no process is started."""
     names = list(STAGES)
     runtime = replace(params.runtime, scheduler=None)  # No cluster would see the folder.
-    no_test = replace(params.split, test=0)
+    no_test = replace(params.split, test=0, time_column=None)
     params = replace(params, split=no_test, runtime=runtime, compare=Compare())
     labels = [list(compress(task.classes, row)) for row in targets]
     with TemporaryDirectory() as folder:
@@ -30,7 +30,8 @@ def fit_texts(texts: list[str], targets: Flags, task: Task, params: Params) -> C
         (paths.ingested / "train").mkdir(parents=True)
         write_documents(list(map(mend, texts)), labels, paths.ingested / "train" / DOCUMENTS)
         with Job(Stage("split", params), paths) as job:
-            split.write_splits(job, split.read_rows(paths, ["train"]), task)
+            rows = split.read_rows(paths, ["train"])
+            split.write_splits(job, rows, task, sheets=rows.clear())
         for name in names[names.index("split") + 1 : names.index("train") + 1]:
             own = replace(params, runtime=Runtime(workers=1)) if name == "segment" else params
             with Job(Stage(name, own), paths) as job:

@@ -1,8 +1,9 @@
-"""An explanation, for a terminal or for a program."""
+"""Results, for a terminal or for a program."""
 
 import json
 import re
-from dataclasses import asdict
+from collections.abc import Iterable
+from typing import Any
 
 from rich.console import Console
 from rich.table import Table
@@ -15,8 +16,12 @@ from seqcnn.pipeline.corpus.records import mend
 _FAINT_SHARE = 0.03
 
 
-def as_json(explanation: Explanation) -> None:
-    print(json.dumps(asdict(explanation), indent=2))
+def as_json(result: dict[str, Any]) -> None:
+    print(json.dumps(result, indent=2))
+
+
+def as_lines(lines: Iterable[str]) -> None:
+    print(printable("\n".join(lines)))
 
 
 def in_colour(explanation: Explanation) -> None:

@@ -96,7 +96,8 @@ def _add_files(corpus: Tree, sources: Mapping[str, Sequence[str]], folder: Path)
             elif Path(source).exists():
                 path = _seen_from(folder, source)
             else:
-                raise InputError(f"{source} does not exist. Correct the path after --{split}.")
+                flag = f"--{split.replace('_', '-')}"
+                raise InputError(f"{source} does not exist. Correct the path after {flag}.")
             corpus["files"][key] = path
 
 

@@ -2,12 +2,28 @@
 
 import shlex
 import sys
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Argument, Option, Typer
 
 from seqcnn import InputError, load
+from seqcnn.commands.options import (
+    Assignments,
+    Header,
+    IdColumn,
+    Input,
+    Json,
+    LabelColumns,
+    Lines,
+    Model,
+    Output,
+    Port,
+    Quoting,
+    Sources,
+    TextColumns,
+)
 from seqcnn.model.errors import is_full_disk, require
 from seqcnn.model.files import unwinding_on_signals
 from seqcnn.model.log import log, printing, progress
@@ -21,22 +37,6 @@ app = Typer(
     rich_markup_mode=None,
 )
 
-Model = Annotated[Path, Argument(help="A classifier's folder, such as output/classifier.")]
-Sources = Annotated[list[str] | None, Option(metavar="FILE", help="A path or URL; repeatable.")]
-Assignments = Annotated[
-    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Sets a param; may be repeated.")
-]
-TextColumns = Annotated[list[str] | None, Option(metavar="NAME", help="A text column; repeatable.")]
-IdColumn = Annotated[str | None, Option(metavar="NAME", help="The column that names each row.")]
-Input = Annotated[Path, Argument(metavar="INPUT", help="A file or folder; - is standard input.")]
-Output = Annotated[
-    Path | None, Option("--output", "-o", help="A .csv, .tsv, .jsonl, .parquet or .xlsx file.")
-]
-Lines = Annotated[bool, Option("--lines", help="Each line is a text, with no header.")]
-Quoting = Literal["auto", "standard", "backslash", "single", "none"]
-Header = Annotated[bool | None, Option(help="Whether the first row names the columns.")]
-Port = Annotated[int, Option(min=1, max=65535)]
-
 
 @app.command()
 def init(
@@ -48,6 +48,7 @@ def init(
     dev: Sources = None,
     test: Sources = None,
     unlabeled: Sources = None,
+    out_of_scope: Sources = None,
     vectors: Annotated[
         list[str] | None, Option(help="Adds a channel: a file or a spaCy model.")
     ] = None,
@@ -56,10 +57,7 @@ def init(
         Option(metavar="NAME", help="A sentence encoder's hub name or folder; repeatable."),
     ] = None,
     text_column: TextColumns = None,
-    label_column: Annotated[
-        list[str] | None,
-        Option(metavar="NAME", help="The column of the class; repeat it for a 0/1 column each."),
-    ] = None,
+    label_column: LabelColumns = None,
     id_column: IdColumn = None,
     assignments: Assignments = None,
 ) -> None:
@@ -67,12 +65,9 @@ def init(
     from seqcnn.commands.init import create, plan
 
     given = {"train": train, "dev": dev, "test": test, "unlabeled": unlabeled}
+    given["out_of_scope"] = out_of_scope
     sources = {split: own or [] for split, own in given.items()}
-    columns = {"text_column": text_column, "label_column": label_column}
-    corpus: dict[str, object] = {
-        key: own if own[1:] else own[0] for key, own in columns.items() if own
-    }
-    corpus |= {"id_column": id_column} if id_column else {}
+    corpus = _columns(text_column, label_column, id_column)
     params = plan(folder, preset, sources, vectors or [], encoder or [], corpus, assignments or [])
     create(folder, params)
     print(f"Look over its params.yaml, then run:\n  cd {shlex.quote(str(folder))}\n  dvc repro")
@@ -139,6 +134,78 @@ def predict(
 
 
 @app.command()
+def suggest(
+    model: Model,
+    source: Input,
+    count: Annotated[int, Option("-n", min=1, max=5000, help="The number of rows.")] = 100,
+    output: Output = None,
+    text_column: TextColumns = None,
+    id_column: IdColumn = None,
+    lines: Lines = False,
+    header: Header = None,
+    encoding: str | None = None,
+    quoting: Quoting = "auto",
+    sheet: str | None = None,
+) -> None:
+    """Pick the rows that are most worth labelling, as a sheet to fill in."""
+    from seqcnn.commands.sources import Columns, read_source
+    from seqcnn.commands.suggest import check_not_filled, suggest
+    from seqcnn.commands.writers import checked_output, write_tables
+    from seqcnn.pipeline.corpus.readers.table import Request
+
+    request = Request(encoding=encoding, quoting=quoting, sheet=sheet, header=header, lines=lines)
+    output = output and check_not_filled(checked_output(output, model, source))
+    blocks = read_source(model, source, request, Columns(text_column, id_column, keep_labels=True))
+    classifier = load(model)
+    write_tables(iter([suggest(classifier, blocks, count)]), output, classifier.task)
+    log.info("Fill in the label column, add the file to corpus.files as train_2, and train again.")
+
+
+@app.command()
+def evaluate(
+    model: Model,
+    sources: Annotated[list[Path], Argument(metavar="FILE...", help="Files or folders.")],
+    against: Annotated[
+        Path | None, Option(metavar="MODEL", help="Another classifier, to compare with.")
+    ] = None,
+    by: Annotated[
+        str | None, Option(metavar="COLUMN", help="Scores each of its values; dates go by month.")
+    ] = None,
+    as_json: Json = False,
+    text_column: TextColumns = None,
+    label_column: LabelColumns = None,
+    id_column: IdColumn = None,
+    header: Header = None,
+    encoding: str | None = None,
+    quoting: Quoting = "auto",
+    sheet: str | None = None,
+    date_order: Literal["auto", "dmy", "mdy", "ymd"] = "auto",
+) -> None:
+    """Score a classifier on new files. With no labels, say whether their texts have drifted."""
+    from seqcnn.commands import display, summaries
+    from seqcnn.commands.evaluate import evaluate
+    from seqcnn.commands.new_labels import NewFile
+
+    given = _columns(text_column, label_column, id_column)
+    given |= {"header": header, "encoding": encoding, "quoting": quoting, "sheet": sheet}
+    classifier = load(model)
+    files = [NewFile(source, classifier, given, by) for source in sources]
+    result = evaluate(files, load(against) if against else None, date_order)
+    display.as_json(result) if as_json else display.as_lines(summaries.of_evaluation(result))
+
+
+@app.command()
+def info(model: Model, as_json: Json = False) -> None:
+    """Say which data, params and version made a classifier."""
+    from seqcnn.commands import display, summaries
+    from seqcnn.model.saving import manifest
+
+    with manifest.opened(model) as stored:
+        facts = stored.facts()
+    display.as_json(facts) if as_json else display.as_lines(summaries.of_info(facts))
+
+
+@app.command()
 def similar(
     model: Model,
     source: Input,
@@ -185,13 +252,13 @@ def explain(
     label: Annotated[
         str | None, Option(help="The class to explain; by default the likeliest.")
     ] = None,
-    as_json: Annotated[bool, Option("--json")] = False,
+    as_json: Json = False,
 ) -> None:
     """Show which sentences and phrases decide a text's label."""
     from seqcnn.commands import display
 
     explanation = load(model).explain(sys.stdin.read() if text == "-" else text, label)
-    (display.as_json if as_json else display.in_colour)(explanation)
+    display.as_json(asdict(explanation)) if as_json else display.in_colour(explanation)
 
 
 @app.command()
@@ -220,6 +287,12 @@ def stage(name: str, key: Annotated[str | None, Argument()] = None) -> None:
     from seqcnn.pipeline.runner import run_stage
 
     run_stage(name, key)
+
+
+def _columns(text: list[str] | None, label: list[str] | None, id: str | None) -> dict[str, object]:
+    """As params of `corpus`."""
+    named = {"text_column": text, "label_column": label, "id_column": [id] if id else None}
+    return {param: names if names[1:] else names[0] for param, names in named.items() if names}
 
 
 def main() -> None:

@@ -11,10 +11,9 @@ import polars as pl
 
 from seqcnn import load
 from seqcnn.commands.sources import Source
-from seqcnn.model.blend import Predictions
-from seqcnn.model.compute.arrays import Flags
 from seqcnn.model.compute.cores import core_count
 from seqcnn.model.errors import InputError
+from seqcnn.model.routing import Answers
 from seqcnn.pipeline.config import params_file
 from seqcnn.pipeline.config.params import Runtime
 from seqcnn.pipeline.execution.workers import Workers
@@ -54,10 +53,10 @@ def predict_blocks(
     threads = None if workers.scheduler else max(1, core_count() // count)
     saved, (ahead, behind) = (model.absolute(), source_fingerprint(str(model))), tee(blocks)
     jobs = (_Block(*saved, threads, number, own.texts) for number, own in enumerate(ahead, 1))
-    return (_rows(*found, next(behind)) for found in workers.map(_classify, jobs))
+    return (_rows(found, next(behind)) for found in workers.map(_classify, jobs))
 
 
-def _classify(block: _Block) -> tuple[Predictions, Flags]:
+def _classify(block: _Block) -> Answers:
     return _load(block.model, block.fingerprint, block.threads).classify(block.texts)
 
 
@@ -72,17 +71,17 @@ def _load(model: Path, fingerprint: str, threads: int | None) -> Classifier:
     return classifier
 
 
-def _rows(found: Predictions, empty: Flags, source: Source) -> pl.DataFrame:
+def _rows(found: Answers, source: Source) -> pl.DataFrame:
     name, kind = ("labels", pl.List(pl.String)) if found.task.multilabel else ("label", pl.String)
     columns: dict[str, Any] = {
         "id": pl.Series(source.ids, dtype=pl.String),
         name: pl.Series(found.labels.tolist(), dtype=kind),
         "confidence": found.confidence,
-        "empty": empty,
+        "empty": found.empty,
         **{f"p_{own}": p for own, p in zip(found.task.classes, found.probabilities.T, strict=True)},
     }
     for name, cells in source.kept.items():
-        while name in columns:
+        while name in columns or name == "needs_review":
             name = f"input_{name}"
         columns[name] = pl.Series(cells, dtype=pl.String)
-    return pl.DataFrame(columns)
+    return pl.DataFrame(columns | {"needs_review": found.needs_review})

@@ -27,6 +27,8 @@ class Columns:
     id: str | None
     keep: Sequence[str] = ()
     keep_all: bool = False
+    keep_labels: bool = False
+    """Those that training read, if the input has them."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,13 @@ class Source:
 def read_source(model: Path, source: Path, request: Request, columns: Columns) -> Iterator[Source]:
     """Columns that are not named are those of `model`'s training. Blank rows are left out."""
     with manifest.opened(model) as stored:
-        settings = stored.text_settings()
+        settings, corpus = (
+            stored.text_settings(),
+            stored.about().get("params", {}).get("corpus", {}),
+        )
+    if columns.keep_labels:
+        labels = corpus.get("label_column", ())
+        columns = replace(columns, keep=[labels] if isinstance(labels, str) else labels)
     request = replace(request, text_columns=tuple(columns.text or settings.text_columns))
     with _as_file(source) as path:
         yield from _blocks(read_tables(path, request), request, columns, settings.id_column)
@@ -52,11 +60,7 @@ def _blocks(
 ) -> Iterator[Source]:
     numbers, kept = map(str, count(1)), None
     for table in tables:
-        fix = "Name the right one with --text-column, or pass --lines if each line is a text."
-        names = request.text_columns
-        if not columns.text and table.has_header and not {*names} <= {*table.columns}:
-            names = tuple(filterfalse(is_number, names)) or ("text",)  # Those suit another layout.
-        text_columns = [table.require(name, fix) for name in names]
+        text_columns = text_columns_in(table, request.text_columns, bool(columns.text))
         if columns.id:
             id_column: Column | None = table.require(columns.id, "Correct --id-column.")
         else:
@@ -64,6 +68,7 @@ def _blocks(
         if kept is None:
             everything = [own for own in table.columns if own.strip() and Column(own) != id_column]
             kept = everything if columns.keep_all else columns.keep
+            kept = list(filter(table.find, kept)) if columns.keep_labels else kept
         carried = {name: table.require(name, "Correct --keep.") for name in kept}
 
         for block in records.blocks(replace(table, rows=_documents(table)), text_columns):
@@ -77,6 +82,14 @@ def _blocks(
             yield Source(ids, block.texts, cells)
         for line in describe_remarks(table.remarks):
             log.warning(f"Warning: in {table.name}, {line}")
+
+
+def text_columns_in(table: Table, names: Sequence[str], are_given: bool) -> list[Column]:
+    """The numbers by which training found them do not suit a file with a header."""
+    if not are_given and table.has_header and not {*names} <= {*table.columns}:
+        names = list(filterfalse(is_number, names)) or ["text"]
+    fix = "Name the right one with --text-column, or pass --lines if each line is a text."
+    return [table.require(name, fix) for name in names]
 
 
 def _documents(table: Table) -> Rows:

@@ -1,11 +1,12 @@
 """Writing a stream of tables to a file, in the format of its extension."""
 
-import re
 import sys
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 import polars as pl
 import pyarrow.parquet as pq
@@ -13,13 +14,11 @@ import pyarrow.parquet as pq
 from seqcnn.commands.sources import STANDARD_INPUT
 from seqcnn.model.errors import InputError
 from seqcnn.model.files import replacing
+from seqcnn.model.task import Task
 from seqcnn.pipeline.corpus.spreadsheets import write_delimited
 from seqcnn.pipeline.workspace.fingerprints import files_in
 
 type Tables = Iterator[pl.DataFrame]
-_SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS = 2**20, 2**14, 2**15 - 1
-_NOT_FOR_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
-"""What a workbook writes as `_x000D_`: characters that XML loses, and the start of that code."""
 
 
 def checked_output(output: Path, *inputs: Path) -> Path:
@@ -35,15 +34,25 @@ def checked_output(output: Path, *inputs: Path) -> Path:
     return output.resolve()
 
 
-def write_tables(tables: Tables, output: Path | None) -> None:
-    """There must be a first table. Without `output`, they go to standard output as CSV."""
-    write = _WRITERS.get(output.suffix.lower() if output else ".csv")
-    if write is None:
+def check_extension(output: Path | None) -> None:
+    if output and output.suffix.lower() not in _WRITERS:
         raise InputError(f"{output} has no known extension. Use one of: {', '.join(_WRITERS)}.")
+
+
+def write_tables(tables: Tables, output: Path | None, task: Task | None = None) -> None:
+    """There must be a first table. Without `output`, they go to standard output as CSV.
+
+    With a `task`, they are a sheet for a person to label.
+    """
+    check_extension(output)
+    write = _WRITERS[suffix := output.suffix.lower() if output else ".csv"]
+    if task and suffix == ".xlsx":
+        write = partial(_write_workbook, task=task)
     if output is None:
         write(tables, sys.stdout.buffer)
         return
     with replacing(output) as path, path.open("wb") as file:
+        file.write(BOM_UTF8 if task and suffix.endswith("sv") else b"")  # For Excel.
         write(tables, file)
 
 
@@ -59,39 +68,10 @@ def _write_parquet(tables: Tables, file: IO[bytes]) -> None:
             writer.write_table(table)
 
 
-def _write_workbook(tables: Tables, file: IO[bytes]) -> None:
-    from openpyxl import Workbook  # Slow to import.
-    from openpyxl.cell import WriteOnlyCell
+def _write_workbook(tables: Tables, file: IO[bytes], task: Task | None = None) -> None:
+    from seqcnn.commands.workbooks import write_workbook  # openpyxl is slow to import.
 
-    workbook = Workbook(write_only=True)
-    sheet = workbook.create_sheet("predictions")
-
-    def cell(value: Any, row: int, column: str) -> Any:
-        if not isinstance(value, str):
-            return value
-        escaped = _NOT_FOR_XML.sub(lambda match: f"_x{ord(match[0]):04X}_", value)
-        if len(escaped.encode("utf-16-le")) > 2 * _CELL_CHARACTERS:
-            raise InputError(
-                f'"{column}" of row {row:,} is longer than the {_CELL_CHARACTERS:,} characters '
-                "that a cell holds. Write .csv, .jsonl or .parquet."
-            )
-        text = WriteOnlyCell(sheet, escaped)
-        text.data_type = "s"  # Or `=1+1` would be a formula.
-        return text
-
-    try:
-        first = next(tables)
-        rows = (row for table in chain([first], tables) for row in _flat(table).iter_rows())
-        for number, row in enumerate(chain([tuple(first.columns)], rows), 1):
-            if number > _SHEET_ROWS or len(row) > _SHEET_COLUMNS:
-                raise InputError(
-                    f"A sheet holds only {_SHEET_ROWS:,} rows of {_SHEET_COLUMNS:,} columns. "
-                    "Write .csv, .jsonl or .parquet."
-                )
-            sheet.append([cell(v, number, n) for v, n in zip(row, first.columns, strict=True)])
-    finally:
-        sheet.close()
-    workbook.save(file)
+    write_workbook(map(_flat, tables), file, task)
 
 
 def _flat(table: pl.DataFrame) -> pl.DataFrame:

@@ -47,6 +47,7 @@ class Prediction(BaseModel):
     confidence: float
     empty: bool = Field(description="The text has no words.")
     probabilities: dict[str, float]
+    needs_review: bool = Field(description="A person should decide.")
 
 
 class Predictions(BaseModel):
@@ -54,17 +55,25 @@ class Predictions(BaseModel):
 
 
 def _predict(classifier: Classifier, texts: list[str]) -> str:
-    found, empty = classifier.classify(texts)
+    found = classifier.classify(texts)
     key = "labels" if classifier.task.multilabel else "label"
-    rows = zip(found.labels, found.confidence, empty, found.probabilities, strict=True)
+    rows = zip(
+        found.labels,
+        found.confidence,
+        found.empty,
+        found.probabilities,
+        found.needs_review,
+        strict=True,
+    )
     predictions = [
         Prediction(
             **{key: name},
             confidence=confidence,
             empty=bool(no_words),
             probabilities=dict(zip(classifier.task.classes, probabilities, strict=True)),
+            needs_review=bool(needs_review),
         )
-        for name, confidence, no_words, probabilities in rows
+        for name, confidence, no_words, probabilities, needs_review in rows
     ]
     return Predictions(predictions=predictions).model_dump_json(exclude_none=True)
 
@@ -94,7 +103,7 @@ def create_app(classifier: Classifier) -> FastAPI:
 
     @app.get("/health")
     async def health() -> dict[str, Any]:
-        return {"status": "ok", "classes": classifier.task.classes}
+        return {"status": "ok", "classes": classifier.task.classes, **classifier.about}
 
     @app.get("/", include_in_schema=False)
     async def home() -> HTMLResponse:

@@ -14,13 +14,15 @@ from safetensors.numpy import load
 from seqcnn.model.errors import InputError
 from seqcnn.model.files import digest, read_json, write_arrays, write_json
 from seqcnn.model.part import State
+from seqcnn.model.routing import Router
 from seqcnn.model.saving import format_1
 from seqcnn.model.task import Task
 from seqcnn.model.text.tokenizer import TextSettings, Tokenizer
 from seqcnn.model.text.vocabulary import Vocabulary
 
-FORMAT = 2
-MANIFEST, WORDS = "classifier.json", "words.json"
+FORMAT = 3
+MANIFEST, WORDS, ROUTER = "classifier.json", "words.json", "router.safetensors"
+_WITH_CHECKSUMS = range(2, FORMAT + 1)
 _DAMAGE = (
     *(FileNotFoundError, SafetensorError, ArithmeticError, AttributeError, LookupError),
     *(TypeError, ValueError, RuntimeError),
@@ -28,20 +30,28 @@ _DAMAGE = (
 
 
 def write(
-    folder: Path, tokenizer: Tokenizer, task: Task, parts: dict[str, State], blends: dict[str, Any]
+    folder: Path,
+    tokenizer: Tokenizer,
+    task: Task,
+    parts: dict[str, State],
+    router: State,
+    **plain: Any,
 ) -> None:
+    """`plain` has the manifest's further keys."""
     folder.mkdir()
     # On one line, so that it has no line ends for git or a mail program to change.
     (folder / WORDS).write_text(json.dumps(tokenizer.vocabulary.words, ensure_ascii=False), "utf-8")
     for name, state in parts.items():
         write_arrays(folder / f"{name}.safetensors", state.arrays)
+    write_arrays(folder / ROUTER, router.arrays)
     manifest = {
         "format": FORMAT,
         **asdict(task),
         "text": asdict(tokenizer.settings),
         "lowercase": tokenizer.vocabulary.lowercase,
         "parts": {name: state.settings for name, state in parts.items()},
-        "blends": blends,
+        "routing": router.settings,
+        **plain,
         "files": {path.name: digest(path) for path in sorted(folder.iterdir())},
     }
     write_json(folder / MANIFEST, manifest | {"checksum": _checksum(manifest)})
@@ -63,6 +73,22 @@ class Stored:
     def tokenizer(self) -> Tokenizer:
         vocabulary = Vocabulary(json.loads(self._read(WORDS)), self.description["lowercase"])
         return Tokenizer(self.text_settings(), vocabulary)
+
+    def router(self) -> Router:
+        """Before format 3 there is no rule, so every text needs review."""
+        if "routing" not in self.description:
+            return Router()
+        return Router.load(State(self.description["routing"], load(self._read(ROUTER))))
+
+    def about(self) -> dict[str, Any]:
+        return self.description.get("about", {})
+
+    def facts(self) -> dict[str, Any]:
+        """All that can be said of it without opening its weights."""
+        own = {
+            key: self.description.get(key) for key in ("format", "classes", "multilabel", "routing")
+        }
+        return own | {"parts": list(self.description["parts"])} | self.about()
 
     def state(self, part: str) -> State:
         return State(self.description["parts"][part], load(self._read(f"{part}.safetensors")))
@@ -124,11 +150,11 @@ def _open(folder: Path) -> Stored:
         checksum, number = manifest.pop("checksum", None), manifest["format"]
     except _DAMAGE as error:
         raise ValueError(f"{MANIFEST} cannot be read") from error
-    if (checksum is not None or number == FORMAT) and checksum != _checksum(manifest):
+    if (checksum is not None or number in _WITH_CHECKSUMS) and checksum != _checksum(manifest):
         raise ValueError(f"{MANIFEST} does not match its checksum")
     if number == 1:
         return _Format1(folder, format_1.upgrade_description(manifest))
-    if number != FORMAT:
+    if number not in _WITH_CHECKSUMS:
         raise InputError(
             f"{folder} is a classifier of format {number}, and this seqcnn reads "
             f"up to format {FORMAT}. Upgrade seqcnn."

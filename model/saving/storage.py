@@ -36,14 +36,16 @@ def save(classifier: Classifier, target: Path) -> None:
 def write(classifier: Classifier, folder: Path) -> None:
     states = {name: part.save() for name, part in classifier.parts.items()}
     blends = {name: asdict(blend) for name, blend in classifier.blends.items()}
-    manifest.write(folder, classifier.tokenizer, classifier.task, states, blends)
+    contents = classifier.tokenizer, classifier.task, states, classifier.router.save()
+    manifest.write(folder, *contents, blends=blends, about=classifier.about)
 
 
 def load(folder: Path) -> Classifier:
     with manifest.opened(folder) as stored:
         parts = {name: PARTS[name].load(stored.state(name)) for name in stored.description["parts"]}
         blends = {name: Blend(**blend) for name, blend in stored.description["blends"].items()}
-        classifier = Classifier(stored.tokenizer(), stored.task(), parts, blends)
+        scoring = stored.tokenizer(), stored.task(), parts, blends
+        classifier = Classifier(*scoring, stored.router(), stored.about())
         if "files" not in stored.description:
             _try_out(classifier)
         return classifier

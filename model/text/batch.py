@@ -3,11 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from seqcnn.model.compute.arrays import Flags, Floats, Integers, Targets
+from seqcnn.model.compute.arrays import Flags, Integers, Targets
 from seqcnn.model.text.documents import NO_LIMITS, Documents, Limits
 
 
@@ -53,7 +54,7 @@ class Batch:
         """A copy of just these documents."""
         return self.documents.take(self.rows, limits)
 
-    def in_blocks(self, score: Callable[[Documents], Floats]) -> Floats:
+    def in_blocks(self, score: Callable[[Documents], NDArray[Any]]) -> NDArray[Any]:
         """`score` of all the documents, with only about a million words in memory at a time."""
         return np.concatenate(list(map(score, self.documents.batches(self.rows, NO_LIMITS, 2**20))))
 

@@ -40,6 +40,12 @@ def paragraphs(text: str) -> list[str]:
     return [clean for paragraph in _BLANK_LINE.split(text) if (clean := _clean(paragraph))]
 
 
+def one_line(text: str, width: int = 70) -> str:
+    """Its start, to show in a terminal."""
+    line = " ".join(paragraphs(text[: 10 * width]))
+    return line if len(line) <= width else f"{line[: width - 3]}..."
+
+
 def character_places(text: str) -> Iterator[tuple[int, int]]:
     """For each character of the paragraphs other than a space, the span that it came from."""
     pieces, end = [], 0

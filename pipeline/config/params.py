@@ -11,6 +11,9 @@ from seqcnn.model.kinds import NETWORK_KINDS, Kind
 from seqcnn.model.settings import ChannelSettings, NetworkSettings, TrainSettings, setting
 
 SPLITS = ("train", "dev", "test", "unlabeled")
+OUT_OF_SCOPE = "out_of_scope"
+"""Examples of what belongs to no class. Only the routing rule is fitted to them."""
+FILE_KINDS = (*SPLITS, OUT_OF_SCOPE)
 CORPUS_GLOVE, LANGUAGE_MODEL = "glove", "language_model"
 """The sources of channels that the stages of these names train."""
 ENCODER = "encoder"
@@ -19,13 +22,14 @@ ENCODER = "encoder"
 
 def split_of(file_key: str) -> str:
     """The split that a key of `corpus.files` adds to: `train_2024` adds to train."""
-    return file_key.partition("_")[0]
+    return OUT_OF_SCOPE if file_key.startswith(OUT_OF_SCOPE) else file_key.partition("_")[0]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Corpus:
     files: dict[str, str] = setting(
-        {}, "Paths for train, and if you have them dev, test and unlabeled (or train_2 and so on)."
+        {},
+        "Paths for train, and if you have them dev, test, unlabeled, out_of_scope, train_2, etc.",
     )
     downloads: dict[str, str] = setting(
         {}, "For a path in files, the URL to fetch it from if it is missing."
@@ -66,8 +70,9 @@ class Corpus:
 
     def __post_init__(self) -> None:
         for key in self.files:
-            if not re.fullmatch(rf"({'|'.join(SPLITS)})(_\w+)?", key):
-                raise ValueError(f'files has the key "{key}", but takes only {", ".join(SPLITS)}')
+            if not re.fullmatch(rf"({'|'.join(FILE_KINDS)})(_\w+)?", key):
+                kinds = ", ".join(FILE_KINDS)
+                raise ValueError(f'files has the key "{key}", but takes only {kinds}')
         if "train" not in map(split_of, self.files):
             raise ValueError("files needs the path of a train file")
         if not (self.text_columns and self.label_columns):
@@ -81,7 +86,9 @@ class Corpus:
 
     @property
     def label_columns(self) -> tuple[str, ...]:
-        return (self.label_column,) if isinstance(self.label_column, str) else self.label_column
+        return (
+            (self.label_column,) if isinstance(self.label_column, str) else tuple(self.label_column)
+        )
 
     @property
     def text_format(self) -> dict[str, Any]:
@@ -100,6 +107,25 @@ class Split:
     max_dev: int = setting(2500, "The most documents to hold out as dev.", ge=1)
     balance: bool = setting(False, "First cut each class of the train file down to the smallest.")
     seed: int = setting(0, "Seeds the choice of dev and test documents.", ge=0, lt=2**32)
+    time_column: str | None = setting(
+        None, "A column of dates. Test then has the latest rows, and dev those before them."
+    )
+    date_order: Literal["auto", "dmy", "mdy", "ymd"] = setting(
+        "auto", "The order of day, month and year in a date such as 01/02/2024."
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Routing:
+    precision: float = setting(
+        0.95, "The share that must be right of the answers that need no review.", gt=0, lt=1
+    )
+    max_cost: float = setting(
+        0.05,
+        "The most texts in scope, as a share, to set aside with those of no class.",
+        ge=0,
+        lt=1,
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -266,6 +292,7 @@ class Params:
 
     corpus: Corpus = field(metadata={"description": "Your documents, and how to read them."})
     split: Split = setting(Split(), "Held-out documents.")
+    routing: Routing = setting(Routing(), "Which answers go to a person.")
     compare: Compare = setting(Compare(), "Other models to train, and to set side by side.")
     pretrained: Pretrained = setting(Pretrained(), "Pretrained sentence encoders.")
     model: Model = setting(Model(), "The classifier.")

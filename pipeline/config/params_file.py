@@ -89,9 +89,11 @@ def put(tree: Tree, key: str, value: Any) -> None:
 
 def _names_as_text(tree: Tree) -> Tree:
     """YAML reads a class or a column that is named 1 as a number, but to us it is a name."""
-    corpus = tree.get("corpus")
+    corpus, split = tree.get("corpus"), tree.get("split")
     if not isinstance(corpus, dict):
         return tree
+    if isinstance(split, dict) and type(split.get("time_column")) is int:
+        tree = {**tree, "split": {**split, "time_column": str(split["time_column"])}}
 
     def name(value: Any) -> Any:
         if isinstance(value, list):

@@ -57,8 +57,7 @@ def _conflicts(rows: pl.LazyFrame, names: dict[str, str]) -> list[list[str]]:
     return places.filter(places.list.len() > 1).to_list()
 
 
-def describe(account: dict[str, Any]) -> Iterator[str]:
-    """A stored account, as lines for a person."""
+def describe_reading(account: dict[str, Any]) -> Iterator[str]:
     unit = account["unit"]
     yield f"{account['source']}: {account['read']:,} rows read, {account['kept']:,} kept"
     for reason, places in account["dropped_at"].items():
@@ -66,6 +65,12 @@ def describe(account: dict[str, Any]) -> Iterator[str]:
     yield from (f"  {line}" for line in describe_remarks(account["remarks"]))
     if account["mended"]:
         yield f"  {account['mended']:,} texts had half of a character, which was replaced"
+
+
+def describe(account: dict[str, Any]) -> Iterator[str]:
+    """A stored account, as lines for a person."""
+    unit = account["unit"]
+    yield from describe_reading(account)
     if account["classes"]:
         counts = (f"{name[:28]} {count:,}" for name, count in account["classes"].items())
         yield f"  classes: {listing(counts, 12)}"

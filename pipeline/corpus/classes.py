@@ -1,7 +1,7 @@
 """From the labels as they were typed to the task, and to matrices of targets."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import polars as pl
@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from seqcnn.model.errors import InputError
 from seqcnn.model.files import read_json
 from seqcnn.model.task import Task
-from seqcnn.pipeline.config.params import Corpus
+from seqcnn.pipeline.config.params import Corpus, Split
 from seqcnn.pipeline.corpus.labels import count_spellings, fold, likely_separator, respell
 from seqcnn.pipeline.corpus.readers.table import listing
 from seqcnn.pipeline.corpus.settling import settle_labels
@@ -22,10 +22,7 @@ _MOST_GRADES = 20
 def decide_task(rows: pl.DataFrame, corpus: Corpus) -> tuple[pl.DataFrame, Task, list[str]]:
     """The rows in train's commonest spelling of each label, train's task, and notes."""
     spellings = count_spellings(rows.lazy().filter(part="train"))
-    names = dict(spellings.select("folded", "name").iter_rows())
-    typed = rows["labels"].explode().unique()
-    rows = rows.with_columns(respell({own: names.get(fold(own), own.strip()) for own in typed}))
-    rows, notes = settle_labels(rows, corpus)
+    rows, notes = settle_labels(in_spelling_of(rows, spellings["name"]), corpus)
     labels = rows.filter(part="train")["labels"]
     classes, column = sorted(labels.explode().unique()), listing(corpus.label_columns)
     if len(classes) < 2:
@@ -46,6 +43,26 @@ def decide_task(rows: pl.DataFrame, corpus: Corpus) -> tuple[pl.DataFrame, Task,
             'give ranges in corpus.labels, such as {"<3": low, "*": high}.'
         )
     return rows, Task(classes, (labels.list.len() != 1).any()), notes
+
+
+def in_spelling_of(rows: pl.DataFrame, classes: Iterable[str]) -> pl.DataFrame:
+    names, typed = {fold(name): name for name in classes}, rows["labels"].explode().unique()
+    return rows.with_columns(respell({own: names.get(fold(own), own.strip()) for own in typed}))
+
+
+def task_after_splitting(rows: pl.DataFrame, task: Task, settings: Split) -> Task:
+    """Sheets may bring new classes, and by time all of a class's documents may be test's."""
+    labels = rows.filter(part="train")["labels"]
+    present = set(labels.explode())
+    classes = present if settings.time_column else present | set(task.classes)
+    if len(classes) < 2:
+        raise InputError(
+            f"The rows before test have only one class ({listing(classes)}). "
+            "Lower split.test, or remove split.time_column."
+        )
+    is_same = classes == set(task.classes)
+    multilabel = task.multilabel or (labels.list.len() != 1).any()
+    return Task(task.classes if is_same else sorted(classes), multilabel)
 
 
 def _are_amounts(classes: list[str]) -> bool:
@@ -81,5 +98,5 @@ def read_task(paths: Paths) -> Task:
 
 
 def read_labels(paths: Paths, split: str) -> pl.DataFrame:
-    """The split's rows, as `assign_splits` gives them."""
+    """The split's rows, as `assign_others` gives them."""
     return pl.read_parquet(paths.labels_of(split), glob=False)

@@ -40,6 +40,8 @@ def balanced(rows: pl.DataFrame, seed: int) -> Flags:
 def hold_out(rows: pl.DataFrame, split: str, settings: Split) -> Flags:
     """Which of the rows become dev, or test."""
     share = settings.test if split == "test" else min(settings.dev, settings.max_dev / len(rows))
+    if settings.time_column:
+        return _latest(rows["time"], share, split)
     draws = _uniform(rows["digest"], [settings.seed, split == "test"])
     if not (held := _draw(draws, rows["link"].to_numpy(), rows["stratum"].to_numpy(), share)).any():
         raise InputError(
@@ -47,6 +49,19 @@ def hold_out(rows: pl.DataFrame, split: str, settings: Split) -> Flags:
             f"Add documents, or give corpus.files.{split} in params.yaml."
         )
     return held
+
+
+def _latest(times: pl.Series, share: float, split: str) -> Flags:
+    """As near to `share` as can be, with the rows of one time on one side."""
+    ranks = times.rank("dense").fill_null(0).to_numpy()
+    values, counts = np.unique_counts(ranks)
+    if len(values) < 2:
+        raise InputError(
+            f"The train file has too few different dates to hold out a {split} set by time. "
+            f"Check split.time_column, or give corpus.files.{split} in params.yaml."
+        )
+    later = 1 - counts.cumsum()[:-1] / len(ranks)
+    return ranks > values[np.abs(later - share).argmin()]
 
 
 def _draw(draws: Floats, links: Integers, strata: Integers, share: float) -> Flags:

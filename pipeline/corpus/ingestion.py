@@ -11,16 +11,20 @@ import pyarrow.parquet as pq
 
 from seqcnn.model.errors import InputError
 from seqcnn.model.log import progress
-from seqcnn.pipeline.config.params import Corpus
+from seqcnn.pipeline.config.params import OUT_OF_SCOPE, SPLITS, Corpus
 from seqcnn.pipeline.corpus import records
 from seqcnn.pipeline.corpus.account import Account
 from seqcnn.pipeline.corpus.labels import MAX_CLASSES
 from seqcnn.pipeline.corpus.readers import read_tables
 from seqcnn.pipeline.corpus.readers.columns import Column
 from seqcnn.pipeline.corpus.readers.table import Request, Row, Skipped, Table, listing
-from seqcnn.pipeline.corpus.row_labels import Labels, RowLabels, State
+from seqcnn.pipeline.corpus.row_labels import NO_LABEL, Labels, RowLabels, State
+from seqcnn.pipeline.corpus.spreadsheets import without_escape
 
 DOCUMENTS = "documents.parquet"
+SHEET, NEW, NEW_TEXTS = "sheet", "new", "new texts"
+"""Read as a split is: a filled-in sheet, and a file for `evaluate`, with labels or without."""
+_WITHOUT_LABELS = "unlabeled", OUT_OF_SCOPE, NEW_TEXTS
 SCHEMA = pa.schema(
     {
         "id": pa.string(),
@@ -30,15 +34,19 @@ SCHEMA = pa.schema(
         "labels": pa.list_(pa.string()),
         "state": pa.string(),
         "group": pa.string(),
+        "time": pa.string(),
     }
 )
 
 
-def ingest(source: Path, split: str, corpus: Corpus, target: Path) -> dict[str, Any]:
+def ingest(
+    source: Path, split: str, corpus: Corpus, target: Path, time_column: str | None = None
+) -> dict[str, Any]:
     """Writes the usable rows of `source` to `target`, and returns the account of all its rows."""
     account, labels, uses = Account(str(source)), dict[str, None](), 0
     with pq.ParquetWriter(target, SCHEMA, use_dictionary=False, write_statistics=False) as file:
-        for batch in progress(read_documents(source, split, corpus, account), f"Reading {split}"):
+        batches = read_documents(source, split, corpus, account, time_column)
+        for batch in progress(batches, f"Reading {split}"):
             file.write_batch(batch)
             if split == "train":
                 labels |= dict.fromkeys(batch["labels"].flatten().unique().to_pylist())
@@ -62,28 +70,28 @@ def ingest(source: Path, split: str, corpus: Corpus, target: Path) -> dict[str, 
 
 
 def read_documents(
-    source: Path, split: str, corpus: Corpus, account: Account
+    source: Path, split: str, corpus: Corpus, account: Account, time_column: str | None = None
 ) -> Iterator[pa.RecordBatch]:
     for table in read_tables(source, request_for(corpus, split)):
         # One of a folder's tables names its file in each place.
         file = "" if table.name == str(source) else f"{Path(table.name).relative_to(source)}:"
         rows = ((f"{file}{place}", row) for place, row in table.rows) if file else table.rows
-        yield from _check_rows(replace(table, rows=rows), split, corpus, account)
+        yield from _check_rows(replace(table, rows=rows), split, corpus, account, time_column)
         account.add_remarks(table, file)
 
 
 def write_documents(texts: list[str], labels: list[list[str]], target: Path) -> None:
     """As `ingest` does, for texts that come from no file."""
     blanks = [""] * len(texts)
-    rows = [blanks, blanks, texts, records.digests(texts), labels, blanks, blanks]
+    rows = [blanks, blanks, texts, records.digests(texts), labels, blanks, blanks, blanks]
     pq.write_table(pa.table(rows, schema=SCHEMA), target, row_group_size=4096)
 
 
 def request_for(corpus: Corpus, split: str) -> Request:
     return Request(
         text_columns=corpus.text_columns,
-        label_columns=() if split == "unlabeled" else corpus.label_columns,
-        split=split,
+        label_columns=() if split in _WITHOUT_LABELS else corpus.label_columns,
+        split=split if split in SPLITS else None,
         encoding=corpus.encoding,
         quoting=corpus.quoting,
         sheet=corpus.sheet,
@@ -93,21 +101,26 @@ def request_for(corpus: Corpus, split: str) -> Request:
 
 
 def _check_rows(
-    table: Table, split: str, corpus: Corpus, account: Account
+    table: Table, split: str, corpus: Corpus, account: Account, time_column: str | None
 ) -> Iterator[pa.RecordBatch]:
     def required(name: str, param: str) -> Column:
-        return table.require(name, f"Set corpus.{param} in params.yaml.")
+        return table.require(name, f"Set {param} in params.yaml.")
 
     def extra(name: str | None, param: str) -> Column | None:
         """Only train must have it."""
         return (required(name, param) if split == "train" else table.find(name)) if name else None
 
-    blocks = records.blocks(table, [required(own, "text_column") for own in corpus.text_columns])
-    id_column = extra(corpus.id_column, "id_column") or table.find("id")
-    group_column = extra(corpus.group_column, "group_column")
-    first, none = next(blocks), Labels([])
-    labels_of = RowLabels(table, corpus, first.rows) if split != "unlabeled" else lambda *_: none
-    unwanted = {State.LEFT_OUT} if split == "train" else {State.LEFT_OUT, State.NO_LABEL}
+    blocks = records.blocks(
+        table, [required(own, "corpus.text_column") for own in corpus.text_columns]
+    )
+    id_column = extra(corpus.id_column, "corpus.id_column") or table.find("id")
+    group_column = extra(corpus.group_column, "corpus.group_column")
+    times = extra(time_column, "split.time_column")
+    first, none = next(blocks), NO_LABEL if split == NEW_TEXTS else Labels([])
+    labels_of = (
+        (lambda *_: none) if split in _WITHOUT_LABELS else RowLabels(table, corpus, first.rows)
+    )
+    unwanted = {State.LEFT_OUT, State.NO_LABEL} if split in ("dev", "test") else {State.LEFT_OUT}
 
     account.unit = table.unit
     for block in chain([first], blocks):
@@ -120,13 +133,16 @@ def _check_rows(
                 keep[index] = False
         kept, labels = block.only(keep), list(compress(labels, keep))
         texts, places = list(map(records.mend, kept.texts)), list(map(str, kept.places))
+        account.mended += sum(map(str.__ne__, texts, kept.texts, strict=True))
+        if split == SHEET:
+            texts = list(map(without_escape, texts))
         account.read += len(keep)
         account.kept += len(texts)
-        account.mended += sum(map(str.__ne__, texts, kept.texts, strict=True))
         ids = records.cells(kept, id_column) if id_column else places
         groups = records.cells(kept, group_column) if group_column else [""] * len(texts)
+        dates = records.times(kept, times) if times else [""] * len(texts)
         names, states = zip(*labels, strict=True) if labels else ((), ())
-        columns = ids, places, texts, records.digests(texts), names, states, groups
+        columns = ids, places, texts, records.digests(texts), names, states, groups, dates
         yield pa.record_batch(list(columns), SCHEMA)
 
 

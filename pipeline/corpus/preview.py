@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from seqcnn.model.log import log
-from seqcnn.model.text.normalize import paragraphs
+from seqcnn.model.text.normalize import one_line
 from seqcnn.pipeline.config.params import Corpus
 from seqcnn.pipeline.corpus.account import Account
 from seqcnn.pipeline.corpus.ingestion import read_documents
 
-_ROWS_SHOWN, _ROWS_RETURNED, _WIDTH = 3, 2000, 70
+_ROWS_SHOWN, _ROWS_RETURNED = 3, 2000
 
 
 def preview(path: Path, corpus: Corpus) -> list[str]:
@@ -20,10 +20,5 @@ def preview(path: Path, corpus: Corpus) -> list[str]:
     chosen = dict.fromkeys([*sorted(firsts.values()), *range(len(rows))])
     for row in (rows[number] for number in sorted(list(chosen)[:_ROWS_SHOWN])):
         labels = row["state"] or " + ".join(row["labels"]) or "no label applies"
-        log.info(f"  {account.unit} {row['place']}: [{_short(labels)}] {_short(row['text'])}")
+        log.info(f"  {account.unit} {row['place']}: [{one_line(labels)}] {one_line(row['text'])}")
     return [row["text"] for row in rows]
-
-
-def _short(text: str) -> str:
-    line = " ".join(paragraphs(text[: 10 * _WIDTH]))
-    return line if len(line) <= _WIDTH else f"{line[: _WIDTH - 3]}..."

@@ -11,7 +11,14 @@ from seqcnn.model.compute.arrays import Integers
 from seqcnn.model.errors import InputError
 from seqcnn.model.text.normalize import SURROGATES, paragraphs
 from seqcnn.pipeline.corpus.readers.columns import Column
-from seqcnn.pipeline.corpus.readers.table import MAX_CHARACTERS, Place, Row, Table, as_text
+from seqcnn.pipeline.corpus.readers.table import (
+    MAX_CHARACTERS,
+    Place,
+    Row,
+    ShownDate,
+    Table,
+    as_text,
+)
 
 _BLOCK_ROWS, _BLOCK_CHARACTERS = 20_000, 4_000_000
 
@@ -55,6 +62,12 @@ def blocks(table: Table, text_columns: list[Column]) -> Iterator[Block]:
 
 def cells(block: Block, column: Column) -> list[str]:
     return [mend(as_text(column.of(row))) for row in block.rows]
+
+
+def times(block: Block, column: Column) -> list[str]:
+    """A workbook knows which number is the day, however it shows a date."""
+    typed = map(column.of, block.rows)
+    return [own.iso if isinstance(own, ShownDate) else mend(as_text(own)) for own in typed]
 
 
 def is_blank(row: Row) -> bool:

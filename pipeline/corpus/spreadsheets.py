@@ -1,12 +1,19 @@
 """Rows for CSV and TSV files, which people open in spreadsheets."""
 
+import re
 from collections.abc import Iterable
 from typing import IO, Any
 
 import polars as pl
 
 _FORMULA = r"^[\s\pZ\pC]*[=+\-@＝＋－＠]"
+_ESCAPED = re.compile(r"'\s*[=+\-@＝＋－＠]")
 _NUMBER = r"^ *[+-]?([0-9][0-9,]*\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?%? *$"
+
+
+def without_escape(cell: str) -> str:
+    """A cell that `write_delimited` wrote, as it was before."""
+    return cell[1:] if _ESCAPED.match(cell) else cell
 
 
 def write_delimited(frames: Iterable[pl.DataFrame], file: IO[bytes], separator: str = ",") -> None:

@@ -1,5 +1,6 @@
 """An encoder's files, from Hugging Face's hub or from a folder."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from unittest.mock import patch
@@ -12,6 +13,7 @@ from seqcnn.model.pretrained.encoder import SUFFIXES
 
 _COPIES = "onnx/", "openvino/", "."
 """Where a repository has its model again, for other programs."""
+_CARD = "README.md"
 _LONGEST_TIMEOUT = 86_400
 """The hub's client overflows on the huge numbers of seconds by which people mean never."""
 
@@ -27,6 +29,14 @@ class Snapshot:
         paths = filter(Path.is_file, self.folder.rglob("*"))
         names = (path.relative_to(self.folder).as_posix() for path in paths)
         return [name for name in names if name.endswith(SUFFIXES) and not name.startswith(_COPIES)]
+
+    @property
+    def licence(self) -> str | None:
+        """As its model card gives it."""
+        card = self.folder / _CARD
+        text = card.read_text("utf-8", errors="replace") if card.is_file() else ""
+        found = re.search(r"""^license:\s+(?:- )?['"]?([\w.+-]+)""", text, re.MULTILINE)
+        return found[1] if found else None
 
     @property
     def bytes(self) -> int:
@@ -56,7 +66,7 @@ def _download(source: str) -> Snapshot:
             folder = snapshot_download(
                 name,
                 revision=revision or None,
-                allow_patterns=[f"*{suffix}" for suffix in SUFFIXES],
+                allow_patterns=[_CARD, *(f"*{suffix}" for suffix in SUFFIXES)],
                 ignore_patterns=[f"{start}*" for start in _COPIES],
             )
     except HFValidationError as error:

@@ -54,7 +54,11 @@ def rows(results: Results) -> Iterator[list[str]]:
 
 
 def as_text(results: Results) -> str:
-    """Aligned for a terminal, and valid as Markdown."""
-    table = [HEADER, ["---"] * len(HEADER), *rows(results)]
+    return aligned([HEADER, *rows(results)])
+
+
+def aligned(table: list[list[str]]) -> str:
+    """For a terminal, and valid as Markdown. The first row is the header."""
+    table = [table[0], ["---"] * len(table[0]), *table[1:]]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     return "\n".join(f"| {' | '.join(map(str.ljust, row, widths, strict=True))} |" for row in table)

@@ -4,12 +4,12 @@ from functools import partial
 
 import numpy as np
 import polars as pl
-from safetensors.numpy import load_file
 
-from seqcnn.model.blend import WHOLE
 from seqcnn.model.classifier import Classifier
+from seqcnn.model.compute.arrays import Flags
+from seqcnn.model.routing import Answers
 from seqcnn.model.text.batch import Batch
-from seqcnn.pipeline.corpus.classes import label_matrix, read_labels
+from seqcnn.pipeline.corpus.classes import read_labels
 from seqcnn.pipeline.encoders.budget import affordable
 from seqcnn.pipeline.evaluation.metrics import Evaluation
 from seqcnn.pipeline.words.shards import read_shards, read_texts
@@ -26,7 +26,7 @@ def evaluate_on_test(classifier: Classifier, paths: Paths) -> dict[str, Evaluati
     """
     task, labels = classifier.task, read_labels(paths, "test")["labels"]
     sample = np.zeros(len(labels), bool)
-    shards, first = [], 0
+    shards, shares, first = [], [], 0
     for documents in map(classifier.tokenizer.vocabulary.encode, read_shards(paths, "test")):
         texts = partial(read_texts, paths, "test", first=first)
         batch = Batch(documents, np.arange(len(documents)), texts)
@@ -34,27 +34,26 @@ def evaluate_on_test(classifier: Classifier, paths: Paths) -> dict[str, Evaluati
         chosen = affordable(costs, _OPERATIONS_FOR_A_SAMPLE * len(batch) / len(labels))
         sample[first + chosen] = True
         shards.append(classifier.cascade.logits(batch, sample[first + batch.rows]))
+        shares.append(classifier.router.unknown_words(batch))
         first += len(documents)
-    actual = label_matrix(labels, task.classes).toarray()
-    unknown = labels.list.len().to_numpy() - actual.sum(1)
+    unknown_words = np.concatenate(shares)
 
     def evaluate(name: str) -> Evaluation:
         logits = np.concatenate([own[name] for own in shards])
-        rows = sample if np.isnan(logits).any() else slice(None)
+        rows = np.flatnonzero(sample | ~np.isnan(logits).any())
         found = classifier.blends[name].predict(task, logits[rows])
-        return Evaluation(**vars(found), actual=actual[rows], unknown=unknown[rows])
+        return Evaluation.of(classifier.router.route(found, unknown_words[rows]), labels[rows])
 
     return {name: evaluate(name) for name in classifier.blends}
 
 
-def evaluate_on_dev(classifier: Classifier, paths: Paths) -> Evaluation:
-    """From before it learnt from those documents."""
-    stored, dev = load_file(paths.dev_logits), read_labels(paths, "dev")
-    actual, unknown = stored["targets"], np.zeros(len(stored["targets"]), int)
-    if dev["part"][0] != "train":  # It may have labels that the classifier lacks.
-        unknown = dev["labels"].list.len().to_numpy() - actual.sum(1)
-    found = classifier.blends[WHOLE].predict(classifier.task, stored["logits"])
-    return Evaluation(**vars(found), actual=actual, unknown=unknown)
+def evaluate_on_dev(found: Answers, targets: Flags, paths: Paths) -> Evaluation:
+    """From before the classifier learnt from those documents."""
+    if (dev := read_labels(paths, "dev"))["part"][0] != "train":  # It may have other labels.
+        return Evaluation.of(found, dev["labels"])
+    return Evaluation(
+        found.task, **found.arrays(), actual=targets, unknown_labels=np.zeros(len(found), int)
+    )
 
 
 def slices(whole: Evaluation, test: pl.DataFrame) -> dict[str, Evaluation]:

@@ -1,35 +1,39 @@
 """Scores of a classifier's predictions. All arrays are [documents, classes]."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 from scipy.stats import binomtest
 
-from seqcnn.model.blend import Predictions
 from seqcnn.model.compute.arrays import Flags, Floats, Integers
+from seqcnn.model.routing import Answers
 from seqcnn.model.task import error_of, f1, tally
+from seqcnn.pipeline.corpus.classes import label_matrix
 
 _CALIBRATION_BINS, _RESAMPLES = 10, 400
 
 
 @dataclass(frozen=True)
-class Evaluation(Predictions):
+class Evaluation(Answers):
     actual: Flags
-    unknown: Integers
+    unknown_labels: Integers
     """[documents]: how many of its actual labels the classifier has no class for."""
 
-    def only(self, rows: Flags | Integers) -> Evaluation:
-        arrays: Any = self.probabilities, self.predicted, self.actual, self.unknown
-        return Evaluation(self.task, *(array[rows] for array in arrays))
+    @classmethod
+    def of(cls, found: Answers, labels: pl.Series) -> Self:
+        actual = label_matrix(labels, found.task.classes).toarray()
+        unknown_labels = labels.list.len().to_numpy() - actual.sum(1)
+        return cls(found.task, **found.arrays(), actual=actual, unknown_labels=unknown_labels)
 
     @cached_property
     def tallies(self) -> Integers:
         tallies = tally(self.predicted, self.actual)
-        tallies[1] += self.unknown
+        tallies[1] += self.unknown_labels
         return tallies
 
     @cached_property
@@ -84,6 +88,34 @@ class Evaluation(Predictions):
             "ece": float(np.abs(stated - right) @ counts / counts.sum().clip(1)),
         }
 
+    def routing(self) -> dict[str, Any]:
+        """The share that needs no review, and the share of those that are right in every label."""
+        answered = ~self.needs_review
+        count, right = int(answered.sum()), int((answered & ~self.wrong).sum())
+        shares = {"answered": count / len(self), "precision": right / count if count else None}
+        return shares | {"answers": count, "right": right}
+
+    def class_scores(self) -> Iterator[dict[str, Any]]:
+        """The commonest first. Routing's counts are of the texts that are given the class."""
+        answers = self.predicted & ~self.needs_review[:, None]
+        flags = (
+            self.predicted,
+            self.actual,
+            self.predicted & self.actual,
+            answers,
+            answers & self.actual,
+        )
+        rows = zip(self.task.classes, *(own.sum(0).tolist() for own in flags), strict=True)
+        for name, predicted, actual, hits, answered, right in sorted(rows, key=lambda row: -row[2]):
+            yield {
+                "name": name,
+                "documents": actual,
+                "precision": hits / predicted if predicted else None,
+                "recall": hits / actual if actual else None,
+                "f1": 2 * hits / (predicted + actual) if predicted + actual else None,
+                **{"predicted": predicted, "answers": answered, "right": right},
+            }
+
     def confusions(self) -> pl.DataFrame:
         """A row for each `actual` and `predicted` class of each document, where -1 is no class.
 
@@ -104,3 +136,13 @@ class Evaluation(Predictions):
         """The two halves of the tallies, as [classes, documents]."""
         predicted, actual = (csr_array(own.T).astype(int) for own in (self.predicted, self.actual))
         return 2 * predicted * actual, predicted + actual
+
+
+def describe_routing(routing: dict[str, Any]) -> str:
+    if not routing["answered"]:
+        return "Every text needs review."
+    share = f"It answers {routing['answered']:.1%} by itself"
+    if "right" not in routing:
+        return f"{share}."
+    counts = f"{routing['right']:,} of {routing['answers']:,}"
+    return f"{share}, and {routing['precision']:.1%} of those are right ({counts})."

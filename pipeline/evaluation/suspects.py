@@ -6,7 +6,6 @@ of cases, swapped for another at random. Only the disagreements that a swap expl
 model's own doubt are listed.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,16 +13,10 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from seqcnn.model.compute.arrays import Flags, Floats, Integers
-from seqcnn.model.log import progress
 from seqcnn.model.task import Task
-from seqcnn.model.text.batch import Examples
-from seqcnn.pipeline.config.params import Linear
-from seqcnn.pipeline.corpus.holdout import folds_of
-from seqcnn.pipeline.fitting.linear import fit_linear
-from seqcnn.pipeline.fitting.pretrained.head import fit_head
 
-_FOLDS, _ENOUGH_SCORES = 3, 500_000
-_USUAL_SCALE, _CLEAN_LABELS = 2.5, 20
+_ENOUGH_SCORES = 500_000
+USUAL_SCALE, _CLEAN_LABELS = 2.5, 20
 """Before the evidence: the logit of a margin of 1, and so many labels that were not swapped."""
 
 
@@ -39,30 +32,13 @@ class Suspects:
     """[suspects]: that the labels are right as they stand."""
 
 
-def find_suspects(
-    examples: Examples, task: Task, links: Integers, settings: Linear, vectors: Sequence[Floats]
-) -> Suspects:
-    """Documents with the same link, such as copies, never vouch for each other.
-
-    `vectors` has the [documents, features] of each encoder, if there are any.
-    """
-    targets = examples.targets > 0.5
-    scores = np.zeros(targets.shape, np.float32)
-    for held in progress(folds_of(targets, links, _FOLDS), "Checking labels"):
-        scores[held] = fit_linear(examples.only(~held), task, settings).score(examples.only(held))
-        if vectors:
-            head = fit_head([own[~held] for own in vectors], targets[~held], task)
-            scores[held] = scores[held] / 2 + head.score(np.hstack(vectors)[held]) / _USUAL_SCALE
-    return weigh_labels(scores, targets, task)
-
-
 def weigh_labels(scores: Floats, targets: Flags, task: Task) -> Suspects:
     """With several labels a text, each yes or no is a label of its own."""
     one_class, prior = not task.multilabel, np.log(targets.sum(0) + 1)
     rivals = targets.shape[1] - 1 if one_class else 1
 
     def probabilities(point: Floats, rows: slice) -> Floats:
-        logits = _USUAL_SCALE * np.exp(point[1]) * scores[rows] + point[2] * (prior - prior.mean())
+        logits = USUAL_SCALE * np.exp(point[1]) * scores[rows] + point[2] * (prior - prior.mean())
         return task.probabilities(logits + point[3])
 
     def chances(point: Floats, rows: slice) -> tuple[Floats, Floats]:

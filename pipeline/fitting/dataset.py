@@ -1,5 +1,6 @@
 """What a classifier is made from, and how a workspace holds it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -12,13 +13,15 @@ from seqcnn.model.text.batch import Batch, Examples
 from seqcnn.model.text.documents import NO_LIMITS, Limits
 from seqcnn.model.text.tokenizer import TextSettings, Tokenizer
 from seqcnn.model.text.vocabulary import Vocabulary
-from seqcnn.pipeline.config.params import Params
+from seqcnn.pipeline.config.params import OUT_OF_SCOPE, Params
 from seqcnn.pipeline.corpus.classes import label_matrix, read_labels, read_task
 from seqcnn.pipeline.encoders.encodings import Encodings
 from seqcnn.pipeline.words.embeddings import Embeddings
 from seqcnn.pipeline.words.private_shapes import shapes_for
 from seqcnn.pipeline.words.splits import read_batches
 from seqcnn.pipeline.workspace.paths import Paths
+
+_ENOUGH_STRANGERS = 1000
 
 
 class SplitReader:
@@ -45,6 +48,7 @@ class Dataset:
     links: Integers
     """[documents of train]: the same number for those that share a text or a group."""
     encodings: Encodings | None
+    out_of_scope: Sequence[str] = ()
 
     @classmethod
     def open(cls, paths: Paths, params: Params) -> Self:
@@ -52,6 +56,7 @@ class Dataset:
         reader = SplitReader(paths, embeddings.vocabulary)
         train, dev = read_labels(paths, "train"), read_labels(paths, "dev")
         limits = Limits(padding["sentences"], padding["words"])
+        strangers = pl.read_parquet(paths.texts_of(OUT_OF_SCOPE), glob=False)["text"]
         return cls(
             reader.task,
             Tokenizer(text_settings(params), embeddings.vocabulary),
@@ -61,6 +66,7 @@ class Dataset:
             reader.batches["unlabeled"],
             pl.concat([train, dev]).filter(part="train").sort("row")["link"].to_numpy(),
             Encodings.open(paths, params) if params.blends_encoders else None,
+            strangers.sample(min(len(strangers), _ENOUGH_STRANGERS), seed=0).to_list(),
         )
 
 

@@ -10,6 +10,7 @@ from seqcnn.model.classifier import Classifier
 from seqcnn.model.compute.arrays import Flags, Floats
 from seqcnn.model.log import log
 from seqcnn.model.part import Part
+from seqcnn.model.routing import Answers
 from seqcnn.model.text.batch import Examples
 from seqcnn.model.training.checkpoints import Checkpoints
 from seqcnn.model.training.trainer import Epoch
@@ -21,6 +22,7 @@ from seqcnn.pipeline.fitting.learner import Learner
 from seqcnn.pipeline.fitting.linear import LinearLearner
 from seqcnn.pipeline.fitting.network import NetworkLearner
 from seqcnn.pipeline.fitting.pretrained.learner import PretrainedLearner
+from seqcnn.pipeline.fitting.routing.router import fit_router
 from seqcnn.pipeline.fitting.validation import Fold, plan_validation
 from seqcnn.pipeline.fitting.weighing import Trial, Weighed, Weigher
 
@@ -38,6 +40,7 @@ type Parts = dict[str, Part]
 class Fitted(NamedTuple):
     classifier: Classifier
     curve: list[Epoch]
+    dev: Answers
     dev_logits: Floats
     """From parts that had not seen the documents: dev's, or the folds' where dev joined those."""
     dev_targets: Flags
@@ -46,6 +49,7 @@ class Fitted(NamedTuple):
 class Recipe:
     def __init__(self, params: Params, dataset: Dataset, checkpoints: Checkpoints) -> None:
         self._dataset, self._task = dataset, dataset.task
+        self._routing = params.routing
         self._plan = plan_validation(dataset, params.train)
         self._rounds = params.train.self_training if dataset.unlabeled else 0
         wanted = {name: own for name, own in LEARNERS.items() if own.is_wanted(params)}
@@ -92,11 +96,16 @@ class Recipe:
         if plan.last is dataset.train:  # No part has seen dev yet.
             everything = [*judged, (parts, dataset.dev)]
             blends, logits, targets = self._weigh(everything, blends[WHOLE].weights)
-            logits, targets = logits[-len(dataset.dev) :], targets[-len(dataset.dev) :]
+            judged = everything
         parts = {name: parts[name] for name in blends[WHOLE].weights}
         curve = [epoch for learner in learners.values() for epoch in learner.curve()]
         classifier = Classifier(dataset.tokenizer, self._task, parts, blends)
-        return Fitted(classifier, curve, logits, targets)
+        held, found = [own for _, own in judged], blends[WHOLE].predict(self._task, logits)
+        router, answers = fit_router(classifier, dataset, held, found, targets, self._routing)
+        dev = slice(-len(dataset.dev) if plan.last is dataset.train else None, None)
+        return Fitted(
+            replace(classifier, router=router), curve, answers.only(dev), logits[dev], targets[dev]
+        )
 
     def _weigh(self, trials: Sequence[Trial], names: Iterable[str]) -> Weighed:
         return self._weigher(trials, {name: self._learners[name].usual_weight for name in names})

@@ -11,6 +11,7 @@ from seqcnn.pipeline.workspace.paths import Paths
 
 def publish_results() -> str:
     """Returns the headline."""
+    from seqcnn.pipeline.evaluation.metrics import describe_routing
     from seqcnn.pipeline.evaluation.report import charts  # matplotlib is slow to import.
 
     paths = Paths()
@@ -23,6 +24,7 @@ def publish_results() -> str:
         for part, scores in metrics["parts"].items()
     ]
     table += [row.format(name, **scores) for name, scores in metrics["slices"].items()]
+    table += ["", describe_routing(metrics["routing"])]
     create_markdown_artifact("\n".join(table), "metrics", "Metrics")
 
     if padding["words"]:

@@ -1,4 +1,4 @@
-"""The train file's likely wrong labels, as a list for a spreadsheet."""
+"""The train file's likely wrong labels, as a sheet to correct, and the use of more labels."""
 
 from codecs import BOM_UTF8
 from itertools import compress
@@ -6,18 +6,21 @@ from itertools import compress
 import polars as pl
 
 from seqcnn.model.compute.arrays import Floats
+from seqcnn.model.files import write_json
 from seqcnn.model.log import log
 from seqcnn.model.text.batch import Examples
 from seqcnn.model.text.vocabulary import Vocabulary
 from seqcnn.pipeline.corpus.classes import read_labels
 from seqcnn.pipeline.corpus.spreadsheets import write_delimited
 from seqcnn.pipeline.encoders.encodings import Encodings
-from seqcnn.pipeline.evaluation.suspects import find_suspects
+from seqcnn.pipeline.evaluation.cross_validation import CrossValidation
+from seqcnn.pipeline.evaluation.suspects import weigh_labels
 from seqcnn.pipeline.fitting.dataset import SplitReader
 from seqcnn.pipeline.words.counts import WordCounts
 from seqcnn.pipeline.workspace.job import Job
 
-_MOST_SUSPECTS, _CHARACTERS_SHOWN = 2000, 1000
+_MOST_SUSPECTS, _CHARACTERS_SHOWN = 2000, 16_000
+"""A spreadsheet's cell holds so many characters of any kind."""
 
 
 def run(job: Job) -> None:
@@ -26,7 +29,9 @@ def run(job: Job) -> None:
     labels = pl.concat(read_labels(paths, split) for split in ("train", "dev")).filter(part="train")
     examples, task = reader.examples(labels), reader.task
     links, vectors = labels["link"].to_numpy(), _vectors(job, examples)
-    suspects = find_suspects(examples, task, links, job.params.linear, vectors)
+    crossed = CrossValidation(examples, task, links, job.params.linear, vectors)
+    write_json(job.file(paths.learning_curve), list(crossed.learning_curve()))
+    suspects = weigh_labels(crossed.scores, crossed.targets, task)
 
     rows = suspects.rows[:_MOST_SUSPECTS]
     suggested = ["; ".join(compress(task.classes, own)) for own in suspects.suggested[: len(rows)]]

@@ -7,7 +7,7 @@ from seqcnn.pipeline.workspace.job import Job
 def run(job: Job) -> None:
     params, paths = job.params, job.paths
     folder = job.folder(paths.encoders)
-    write_json(folder / "sources.json", params.pretrained.models)  # DVC keeps no empty folder.
+    write_json(sources := folder / paths.encoder_sources.name, [])  # DVC keeps no empty folder.
     if not params.needs_encoders:
         return
     # These take seconds to import.
@@ -22,7 +22,9 @@ def run(job: Job) -> None:
 
     use_threads(params.runtime.workers)
     settings, shapes = params.pretrained, shapes_for(params.segment)
-    encoders = [pack(fetch(source), settings.max_tokens, shapes) for source in settings.models]
+    snapshots = list(map(fetch, settings.models))
+    write_json(sources, [{"name": own.name, "licence": own.licence} for own in snapshots])
+    encoders = [pack(own, settings.max_tokens, shapes) for own in snapshots]
     encodings, parts = Encodings.of(encoders, params), read_batches(paths, Vocabulary([], False))
     encodings.encode(parts, Budget(settings.minutes), job.checkpoints)
     encodings.save(folder, parts)

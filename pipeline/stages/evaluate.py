@@ -11,8 +11,8 @@ from seqcnn.model.files import write_json
 from seqcnn.model.log import log
 from seqcnn.model.saving import storage
 from seqcnn.pipeline.corpus.classes import label_matrix, read_labels
-from seqcnn.pipeline.evaluation.held_out import evaluate_on_dev, evaluate_on_test, slices
-from seqcnn.pipeline.evaluation.metrics import Evaluation
+from seqcnn.pipeline.evaluation.held_out import evaluate_on_test, slices
+from seqcnn.pipeline.evaluation.metrics import Evaluation, describe_routing
 from seqcnn.pipeline.evaluation.report.page import render_report
 from seqcnn.pipeline.workspace.job import Job
 
@@ -31,7 +31,8 @@ def run(job: Job) -> None:
 
     metrics: dict[str, Any] = {
         "test": whole.summary(),
-        "dev": evaluate_on_dev(classifier, paths).summary(),
+        "dev": {key: classifier.about["dev"][key] for key in whole.summary()},
+        "routing": whole.routing(),
         "error_interval": dict(zip(("low", "high"), whole.intervals["error"], strict=True)),
         "slices": {name: own.summary() for name, own in sliced.items()},
         "parts": {name: {"error": systems[name].error()} for name in systems if name != WHOLE},
@@ -45,6 +46,7 @@ def run(job: Job) -> None:
     log.info(f"Test error: {_error(whole)} ({errors.replace('_', ' ')})")
     for name, own in sliced.items():
         log.info(f"  {name.replace('not_in_train', 'not in train')}: {_error(own)}")
+    log.info(describe_routing(metrics["routing"]))
     if whole.error() >= systems[COMMONEST].error():
         log.warning("Warning: no better than the commonest class. Check the labels, or add texts.")
 

@@ -19,6 +19,7 @@ class Paths:
         self.language_model = data / "language_model"
         self.language_model_vectors = self.language_model / "vectors.arrow"
         self.encoders = data / "encoders"
+        self.encoder_sources = self.encoders / "sources.json"
         self.channels = data / "channels"
         self.padding = data / "padding.json"
         self.dev_logits = data / "dev_logits.safetensors"
@@ -32,6 +33,7 @@ class Paths:
         self.metrics = output / "metrics.json"
         self.comparison = output / "comparison.json"
         self.plots = output / "plots"
+        self.learning_curve = self.plots / "labels.json"
         self.histograms = {size: self.plots / f"{size}.json" for size in ("sentences", "words")}
 
     def texts_of(self, part: str) -> Path:

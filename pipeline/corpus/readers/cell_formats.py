@@ -5,7 +5,9 @@ from datetime import date, datetime, time
 from decimal import ROUND_HALF_UP, Context, Decimal
 from typing import Any
 
-from seqcnn.pipeline.corpus.readers.table import as_text
+from openpyxl.utils.escape import unescape
+
+from seqcnn.pipeline.corpus.readers.table import ShownDate, as_text
 
 _BY_LOCALE = {"mm-dd-yy": "yyyy-mm-dd", "m/d/yy h:mm": "yyyy-mm-dd hh:mm"}
 """The two formats that each computer shows in its own way."""
@@ -22,13 +24,15 @@ def shown(value: Any, number_format: str) -> str:
     """A format that is not understood gives the plain value."""
     pattern = _BY_LOCALE.get(number_format, number_format).partition(";")[0]
     if isinstance(value, date | time) and any(own["part"] for own in _DATE_PARTS.finditer(pattern)):
-        return _date(value, pattern)
+        text = ShownDate(_date(value, pattern))
+        text.iso = value.isoformat()
+        return text
     is_number = isinstance(value, int | float) and not isinstance(value, bool)
     if is_number and pattern != "General" and abs(value) < 1e30:
         parts = [own for own in _NUMBER_PARTS.finditer(pattern) if own["part"]]
         if len(parts) == 1 and not re.search("[#?/]", _NUMBER_PARTS.sub("", pattern)):
             return _number(value, pattern)
-    return as_text(value)
+    return unescape(as_text(value))
 
 
 def _date(value: date | time | datetime, pattern: str) -> str:

@@ -26,6 +26,12 @@ class Skipped(dict[str, Any]):
         self.reason = reason
 
 
+class ShownDate(str):
+    """A workbook's date, as its sheet shows it."""
+
+    iso: str
+
+
 @dataclass(frozen=True, kw_only=True)
 class Request:
     """The columns that mark a header row, and the user's word on what a file cannot say itself."""

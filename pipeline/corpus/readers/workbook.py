@@ -11,7 +11,6 @@ from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from openpyxl import load_workbook
-from openpyxl.utils.escape import unescape
 from openpyxl.xml.constants import REL_NS, SHEET_MAIN_NS
 
 from seqcnn.model.errors import InputError
@@ -104,7 +103,7 @@ def _texts(sheet: Any, stored: Callable[[], Any], remarks: Remarks) -> Iterator[
                 what = f"the error {cell.value}" if is_error else "a formula with no stored value"
                 remarks[f"cells hold {what}, and were read as empty"].append(cell.coordinate)
             is_empty = is_error or cell.value is None
-            texts.append("" if is_empty else unescape(shown(cell.value, cell.number_format)))
+            texts.append("" if is_empty else shown(cell.value, cell.number_format))
         yield texts
 
 

@@ -88,6 +88,15 @@ def learning_curves(history: list[dict[str, float]]) -> Figure:
 
 
 @_as_svg
+def error_by_labels(curve: list[dict[str, float]]) -> Figure:
+    axes = (figure := Figure((5, 2.6))).subplots()
+    axes.plot([row["labels"] for row in curve], [row["error"] for row in curve], "o-")
+    axes.set(xlabel="Labelled documents", ylabel="Error", xlim=(0, None), ylim=(0, None))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    return figure
+
+
+@_as_svg
 def calibration(evaluation: Evaluation) -> Figure:
     figure = Figure((8, 3))
     reliability, coverage = figure.subplots(1, 2)
@@ -99,6 +108,9 @@ def calibration(evaluation: Evaluation) -> Figure:
     surest_first = ~evaluation.wrong[np.argsort(-evaluation.confidence, kind="stable")]
     kept = np.unique(np.linspace(0, len(evaluation), 101)[1:].round().astype(int).clip(1))
     coverage.plot(kept / len(evaluation), surest_first.cumsum()[kept - 1] / kept)
+    if (routing := evaluation.routing())["answers"]:
+        coverage.plot(routing["answered"], routing["precision"], "o", c="C1", label="Its rule")
+        coverage.legend()
     coverage.set(xlabel="Documents answered, the surest first", ylabel="Right")
     for axis in (reliability.xaxis, reliability.yaxis, coverage.xaxis, coverage.yaxis):
         axis.set_major_formatter(PercentFormatter(1))

@@ -26,19 +26,6 @@ _MISTAKES, _SENTENCES_SHOWN, _CONFUSIONS = 10, 12, 12
 _COMMON_WORDS, _CLASSES_WITH_WORDS, _WORDS_IN_ALL, _NEIGHBOURS = 3000, 12, 24, 6
 
 
-def class_scores(evaluation: Evaluation, classes: list[str]) -> Rows:
-    predicted, actual = evaluation.predicted.sum(0), evaluation.actual.sum(0)
-    hits = (evaluation.predicted & evaluation.actual).sum(0)
-    for k in np.argsort(-actual, kind="stable"):
-        yield {
-            "name": classes[k],
-            "documents": actual[k],
-            "precision": hits[k] / predicted[k] if predicted[k] else None,
-            "recall": hits[k] / actual[k] if actual[k] else None,
-            "f1": 2 * hits[k] / (predicted[k] + actual[k]) if predicted[k] + actual[k] else None,
-        }
-
-
 def confusion_matrix(evaluation: Evaluation) -> Integers:
     """[actual, predicted], where the last row and column are for no class."""
     matrix = np.zeros((evaluation.actual.shape[1] + 1,) * 2, int)
@@ -55,8 +42,7 @@ def most_confused(matrix: Integers, classes: list[str]) -> list[tuple[str, str, 
 def thresholds(evaluation: Evaluation) -> Rows:
     for least in (0, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99):
         if (kept := evaluation.confidence >= least).any():
-            right = 1 - evaluation.wrong[kept].mean()
-            yield {"least": least, "coverage": kept.mean(), "right": right}
+            yield {"least": least, "answers": kept.sum(), "right": (kept & ~evaluation.wrong).sum()}
 
 
 def mistakes(classifier: Classifier, evaluation: Evaluation, paths: Paths) -> Rows:

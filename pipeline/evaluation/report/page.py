@@ -11,7 +11,7 @@ from seqcnn.model.blend import WHOLE
 from seqcnn.model.classifier import Classifier
 from seqcnn.model.files import read_json
 from seqcnn.pipeline.evaluation import comparison
-from seqcnn.pipeline.evaluation.metrics import Evaluation
+from seqcnn.pipeline.evaluation.metrics import Evaluation, describe_routing
 from seqcnn.pipeline.evaluation.report import charts, findings
 from seqcnn.pipeline.words.vectors import WordVectors
 from seqcnn.pipeline.workspace.paths import Paths
@@ -30,6 +30,7 @@ def render_report(
     history, matrix = read_json(paths.plots / "training.json"), findings.confusion_matrix(whole)
     options: Any = {"n_rows": _SUSPECTS_SHOWN, "infer_schema": False, "glob": False}
     suspects = pl.read_csv(paths.suspects, **options).fill_null("").to_dicts()
+    learning = read_json(paths.learning_curve)
     glove = WordVectors.open(paths.glove)
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined
@@ -40,7 +41,10 @@ def render_report(
         systems=systems,
         slices=slices,
         comparison=(comparison.HEADER, list(comparison.rows(read_json(paths.comparison)))),
-        classes=findings.class_scores(whole, classes),
+        classes=list(whole.class_scores()),
+        routing=describe_routing(whole.routing()),
+        learning=learning,
+        learning_chart=charts.error_by_labels(learning),
         confusion=charts.confusion(matrix, classes),
         confused=findings.most_confused(matrix, classes),
         curves=charts.learning_curves(history) if history else None,

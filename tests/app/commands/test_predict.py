@@ -32,11 +32,21 @@ def test_one_row_out_for_each_row_in(predict, classifier, monkeypatch):
     rows = [*reviews(27, 5), {"id": "1.10", "text": "", "label": ""}]
     write_csv("new.csv", [*rows[:9], dict.fromkeys(rows[0], ""), *rows[9:]])
     found = predict("new.csv")
-    assert list(found[0]) == ["id", "label", "confidence", "empty", "p_bad", "p_good", "p_odd"]
+    assert list(found[0]) == [
+        "id",
+        "label",
+        "confidence",
+        "empty",
+        "p_bad",
+        "p_good",
+        "p_odd",
+        "needs_review",
+    ]
     assert [row["id"] for row in found] == [row["id"] for row in rows]
     assert [row["empty"] for row in found] == ["false"] * 27 + ["true"]
     texts = [row["text"] for row in rows]
     assert [row["label"] for row in found] == list(classifier.predict(texts))
+    assert [row["needs_review"] == "true" for row in found] == list(classifier.needs_review(texts))
     assert [float(row["p_odd"]) for row in found] == pytest.approx(
         classifier.predict_proba(texts)[:, 2], abs=1e-4
     )

@@ -90,7 +90,7 @@ def test_experiments_plots_and_a_remote(folder, tmp_path):
     table = run(folder, "dvc", "exp", "show", "--csv")
     assert all(word in table for word in ("small", "test.error", "glove.dim"))
     assert "WARNING" not in run(folder, "dvc", "plots", "show")
-    assert (folder / "dvc_plots/index.html").read_text().count("vegaEmbed(") == 6
+    assert (folder / "dvc_plots/index.html").read_text().count("vegaEmbed(") == 7
 
 
 def test_the_wheel_works_and_an_upgrade_reruns_only_the_stages_that_it_changes(folder, tmp_path):
