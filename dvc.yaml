@@ -17,7 +17,7 @@ stages:
       desc: Read one file, and account for every row
       cmd: seqcnn stage ingest ${key}
       params: [corpus.files]
-      meta: {params: [corpus, split.time_column]}
+      meta: {params: [corpus, time_column]}
       deps:
         - data/fingerprints/ingest
         - ${item}
@@ -214,5 +214,5 @@ plots:
   - Dev error:
       x: epoch
       y: {output/plots/training.json: dev_error}
-  - output/plots/labels.json: {x: labels, y: error, title: Error by the number of labels}
   - output/plots/confusion.json: {template: confusion, x: predicted, y: actual, title: Test}
+  - output/plots/labels.json: {x: labels, y: error, title: Error by the number of labels}

@@ -324,6 +324,10 @@ class Params:
         return {self.model.kind, *self.compare.kinds}
 
     @property
+    def time_column(self) -> str | None:
+        return self.split.time_column
+
+    @property
     def needs_network(self) -> bool:
         return not self.kinds.isdisjoint(NETWORK_KINDS)
 

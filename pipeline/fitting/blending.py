@@ -1,6 +1,6 @@
 """Fitting a blend, on documents that none of its parts has seen."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -14,6 +14,8 @@ from seqcnn.model.compute.arrays import Flags, Floats
 from seqcnn.model.task import Task, f1
 from seqcnn.model.training.loss import mean_loss
 
+_FREEDOM = 0.25
+
 
 def fit_blend(
     scores: Mapping[str, Floats],
@@ -21,14 +23,20 @@ def fit_blend(
     targets: Flags,
     prior: Floats,
     task: Task,
+    weighed: Collection[str] = (),
 ) -> Blend:
-    """The likeliest positive weights near the `usual` ones, and a bias linear in the `prior`."""
+    """The likeliest positive weights near the `usual` ones, and a bias linear in the `prior`.
+
+    The parts that were `weighed` against each other before move mostly together.
+    """
     tensor = partial(torch.tensor, dtype=torch.float64)
     stacked, wanted = tensor(np.stack([scores[part] for part in usual], 2)), tensor(targets)
     centre, tilt = tensor(list(usual.values())), tensor((prior - prior.mean()) / 2)
+    together = tensor([part in weighed for part in usual])
 
     def weights_and_bias(free: Tensor) -> tuple[Tensor, Tensor]:
-        return centre * free[2:].exp(), free[0] + free[1] * tilt
+        moves = free[3:].lerp(free[2] + _FREEDOM * free[3:], together)
+        return centre * moves.exp(), free[0] + free[1] * tilt
 
     @torch.enable_grad()
     def loss_and_slope(point: np.ndarray) -> tuple[float, np.ndarray]:
@@ -38,7 +46,7 @@ def fit_blend(
         total = fit + free.square().sum() / 2 / len(targets)
         return total.item(), torch.autograd.grad(total, free)[0].numpy()
 
-    start = np.zeros(len(usual) + 2)
+    start = np.zeros(len(usual) + 3)
     best = minimize(loss_and_slope, start, jac=True, method="L-BFGS-B", tol=1e-10).x
     weights, bias = (values.tolist() for values in weights_and_bias(torch.from_numpy(best)))
     blend = Blend(dict(zip(usual, weights, strict=True)), bias, 0.0)

@@ -1,6 +1,6 @@
 """All of a classifier's blends, and when its costly parts are asked."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -60,7 +60,7 @@ class Weigher:
             asked = affordable(sum(costs.values(), np.zeros(1)), self.operations, order)
             scores |= {name: _score(name, trials, asked) for name in usual if name not in cheap}
             lowered = {name: _REDUNDANCY * own for name, own in blends[WHOLE].weights.items()}
-            with_costly = self._fit({**usual, **lowered}, scores, targets, asked)
+            with_costly = self._fit({**usual, **lowered}, scores, targets, asked, lowered)
             second, wanted = with_costly[WHOLE].logits(scores)[asked], targets[asked]
             without = fit_blend(_only(scores, asked), cheap, wanted, self.prior, task)
             loss = task.losses(without.logits(scores)[asked], wanted).sum()
@@ -81,12 +81,17 @@ class Weigher:
         return Weighed(blends, logits[WHOLE], targets)
 
     def _fit(
-        self, usual: Mapping[str, float], scores: Mapping[str, Floats], targets: Flags, on: Integers
+        self,
+        usual: Mapping[str, float],
+        scores: Mapping[str, Floats],
+        targets: Flags,
+        on: Integers,
+        weighed: Collection[str] = (),
     ) -> dict[str, Blend]:
         """The blend of the whole, and of each part alone."""
         groups = {WHOLE: usual} | {name: {name: weight} for name, weight in usual.items()}
         return {
-            name: fit_blend(_only(scores, on), weights, targets[on], self.prior, self.task)
+            name: fit_blend(_only(scores, on), weights, targets[on], self.prior, self.task, weighed)
             for name, weights in groups.items()
         }
 

@@ -17,6 +17,6 @@ def run(job: Job) -> None:
     source, split = Path(corpus.files[key]), split_of(key)
     if sheet := key.startswith("train_") and kind_of_sheet(source):
         split, corpus = SHEET, settings_of_sheet(corpus)
-    account = ingest(source, split, corpus, folder / DOCUMENTS, job.params.split.time_column)
+    account = ingest(source, split, corpus, folder / DOCUMENTS, job.params.time_column)
     write_json(folder / "account.json", account | {"sheet": sheet or None})
     log.info("\n".join(describe(account)))

@@ -117,6 +117,7 @@ def test_the_onnx_graph_agrees(workspace, request, tmp_path):
     for texts in ([""], TEXTS[3:4], TEXTS[4:], TEXTS[:3] + TEXTS[5:]):
         [found] = session.run(None, inputs(texts))
         np.testing.assert_allclose(found, seqcnn.load(model).predict_proba(texts), atol=1e-4)
+        assert (inputs.needs_review(texts, found) == seqcnn.load(model).needs_review(texts)).all()
 
 
 @pytest.mark.parametrize(

@@ -38,6 +38,8 @@ def test_the_server_agrees_with_the_library(client, classifier):
     found = client.post("/predict", json={"texts": texts}).json()["predictions"]
     assert [row["label"] for row in found] == list(classifier.predict(texts))
     assert [row["empty"] for row in found] == [True, False, False]
+    assert [row["needs_review"] for row in found] == list(classifier.needs_review(texts))
+    assert client.get("/health").json()["files"] == classifier.about["files"]
     for row, expected in zip(found, classifier.predict_proba(texts), strict=True):
         assert list(row["probabilities"].values()) == pytest.approx(expected, abs=1e-4)
     assert set(client.get("/openapi.json").json()["paths"]) == {"/predict", "/explain", "/health"}
@@ -101,9 +103,11 @@ def test_the_report_holds_90_classes_and_runs_nothing(here, page):
 
     page.goto((here / "output/report.html").as_uri())
     assert page.title() == "seqcnn report"
-    assert (page.locator("script").count(), page.locator("svg").count()) == (0, 4)
+    assert (page.locator("script").count(), page.locator("svg").count()) == (0, 5)
     assert page.locator("h2:has-text('Classes') + div tr").count() == 91
     expect(page.locator("article").first).to_contain_text(SCRIPT)
+    expect(page.locator("h2:has-text('by itself') + p")).to_contain_text("The target is 95.0%")
+    expect(page.locator("h2:has-text('more labels') + p")).to_contain_text("Doubling them from")
     assert page.locator("article mark").count() > 0
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     assert "<script" not in (here / "output/plots/confusion.json").read_text()

@@ -24,10 +24,10 @@ def copy(model, tmp_path):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_format_1_predicts_as_when_it_was_saved_and_does_so_again_as_format_2(kind, tmp_path):
+def test_format_1_predicts_as_when_it_was_saved_and_does_so_again_once_saved_anew(kind, tmp_path):
     old = seqcnn.load(FIXTURES / "format_1" / kind)
     storage.save(old, tmp_path)
-    assert read_json(tmp_path / "classifier.json")["format"] == 2
+    assert read_json(tmp_path / "classifier.json")["format"] == 3
     for classifier in (old, seqcnn.load(tmp_path)):
         assert not classifier.tokenizer.settings.shapes
         found = classifier.predict_proba(TEXTS)
@@ -104,7 +104,13 @@ def test_saving_replaces_only_the_last_classifier_s_own_files(copy):
     (copy / "NOTES.md").write_text("Ours.")
     storage.save(seqcnn.load(FIXTURES / "format_1/lda"), copy)
     names = {path.name for path in copy.iterdir()}
-    assert names == {"NOTES.md", "classifier.json", "words.json", "classic.safetensors"}
+    assert names == {
+        "NOTES.md",
+        "classifier.json",
+        "words.json",
+        "classic.safetensors",
+        "router.safetensors",
+    }
 
 
 def test_training_keeps_notes_in_the_classifier_s_folder(trained, here):

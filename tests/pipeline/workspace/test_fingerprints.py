@@ -77,7 +77,7 @@ def test_a_stage_reads_only_the_params_that_it_declares(monkeypatch):
     monkeypatch.setattr(Job, "run", run_and_compare)
     run_stages("ingest")
     assert read
-    assert undeclared == {("split", "corpus.label_column")}  # For a message.
+    assert undeclared == {("train", "corpus.files")}  # To say which made it.
 
 
 def test_a_release_of_spacy(monkeypatch):
@@ -88,7 +88,7 @@ def test_a_release_of_spacy(monkeypatch):
 
     changed = changed_by(upgrade)
     assert "segment" in changed
-    assert not changed & {"ingest", "split"}
+    assert not changed & {"vocabulary", "padding"}
 
 
 @pytest.mark.parametrize(
