@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from seqcnn.pipeline.corpus.readers import label_studio
-from seqcnn.pipeline.corpus.readers.columns import dig
+from seqcnn.pipeline.corpus.readers.columns import dig, folded
 from seqcnn.pipeline.corpus.readers.table import Row, Table, as_text
 
 
@@ -19,9 +19,11 @@ class Export(NamedTuple):
 def _label_studio(table: Table, rows: list[Row]) -> Export | None:
     if label_studio.is_task(rows[0]):
         annotations = (dig(row, [label_studio.ANNOTATIONS, "0"]) for row in rows)
-        controls = dict.fromkeys(n for own in annotations for n in label_studio.answers_of(own))
+        controls = {folded(n): n for own in annotations for n in label_studio.answers_of(own)}
         texts = [path for path in table.paths if path.lower().startswith("data.")]
-        return Export({}, texts, [f"{label_studio.ANNOTATIONS}.{name}" for name in controls])
+        return Export(
+            {}, texts, [f"{label_studio.ANNOTATIONS}.{name}" for name in controls.values()]
+        )
     if table.find("annotation_id") and table.find("lead_time"):  # Its CSV and JSON-MIN.
         own = "id annotator annotation_id created_at updated_at lead_time agreement history".split()
         others = [name for name in table.columns if name.strip().lower() not in own]

@@ -158,7 +158,7 @@ class _Guess:
         return len(set(filled)) / max(1, len(filled))
 
     def _is_flags(self, name: str) -> bool:
-        return {cell.strip().lower() for cell in self.cells(name)} <= {"", *label_cells.FLAGS}
+        return all(label_cells.score(cell) in (0, 1) for cell in self.cells(name) if cell.strip())
 
     def _only(self, param: str, fitting: list[str], usual: set[str]) -> str:
         likeliest = _named_like(fitting, usual) or fitting

@@ -10,7 +10,7 @@ from typing import Any
 from seqcnn.pipeline.corpus.readers.json_records import DECODER
 from seqcnn.pipeline.corpus.readers.table import as_text, listing
 
-FLAGS = {
+_FLAGS = {
     **dict.fromkeys(["1", "1.0", "true", "yes", "y", "x"], 1.0),
     **dict.fromkeys(["0", "0.0", "false", "no", "n"], 0.0),
 }
@@ -63,7 +63,7 @@ def scores_in(value: Any) -> Mapping[str, float] | None:
             value = {as_text(own.get("label")): own.get("score", own.get("value")) for own in value}
     if not isinstance(value, dict):
         return None
-    scores = {name: _score(own) for name, own in value.items() if as_text(own).strip()}
+    scores = {name: score(own) for name, own in value.items() if as_text(own).strip()}
     if all(0 <= own <= 1 for own in scores.values()):
         return scores
     if len(value) == 1:
@@ -79,7 +79,7 @@ def chosen(scores: Mapping[str, float]) -> list[str]:
     """Those of a half or more. Of probabilities that add up to 1, at least the highest."""
     is_whole = math.isclose(sum(scores.values()), 1, abs_tol=0.02)
     least = min(0.5, max(scores.values())) if is_whole else 0.5
-    return [as_text(name) for name, score in scores.items() if score >= least]
+    return [as_text(name) for name, own in scores.items() if own >= least]
 
 
 def names_in(value: Any) -> list[str]:
@@ -102,19 +102,20 @@ def flags_in(value: Any) -> list[float] | None:
     if not isinstance(value, list) or len(value) < 2:
         return None
     typed = [as_text(own).strip().lower() for own in value]
-    is_flags = all(own in FLAGS and own[0] in "01tf" for own in typed)
-    return [FLAGS[own] for own in typed] if is_flags else None
+    is_flags = all(own in _FLAGS and own[0] in "01tf" for own in typed)
+    return [_FLAGS[own] for own in typed] if is_flags else None
 
 
 def _are_objects(items: list[Any]) -> bool:
     return all(isinstance(item, dict) for item in items)
 
 
-def _score(cell: Any) -> float:
+def score(cell: Any) -> float:
+    """NaN for what is neither a number nor a yes or a no."""
     if isinstance(cell, list | dict):
         return math.nan
     text = as_text(cell).strip().lower()
     try:
-        return FLAGS[text] if text in FLAGS else float(text)
+        return _FLAGS[text] if text in _FLAGS else float(text)
     except ValueError:
         return math.nan

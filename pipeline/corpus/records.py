@@ -61,7 +61,8 @@ def blocks(table: Table, text_columns: list[Column]) -> Iterator[Block]:
 
 
 def cells(block: Block, column: Column) -> list[str]:
-    return [mend(as_text(column.of(row))) for row in block.rows]
+    typed = map(column.of, block.rows)
+    return [own if type(own) is str and own.isascii() else mend(as_text(own)) for own in typed]
 
 
 def times(block: Block, column: Column) -> list[str]:
@@ -76,7 +77,7 @@ def is_blank(row: Row) -> bool:
 
 def digests(texts: list[str]) -> Integers:
     """64 bits for each text, the same for copies that differ only in case, spacing or markup."""
-    squeezed = ("".join(paragraphs(text)).lower().encode().replace(b" ", b"") for text in texts)
+    squeezed = ("".join(paragraphs(text)).lower().encode().translate(None, b" ") for text in texts)
     hashes = [sha1(text, usedforsecurity=False).digest()[:8] for text in squeezed]
     return np.frombuffer(b"".join(hashes), "<u8")
 

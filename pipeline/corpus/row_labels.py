@@ -102,8 +102,8 @@ def answer_column(table: Table, corpus: Corpus, rows: list[Row]) -> Column | Non
     column = table.find("answer")
     if not column or column in map(table.find, corpus.text_columns + corpus.label_columns):
         return None
-    answers = {_answer(column, row) for row in rows} - {""}
-    return column if answers and answers <= _ANSWERS else None
+    answers = [own for row in rows if (own := _answer(column, row))]
+    return column if sum(own in _ANSWERS for own in answers) > 0.8 * len(answers) else None
 
 
 def _answer(column: Column, row: Row) -> str:

@@ -39,8 +39,10 @@ def is_header(first: Cells, below: Sequence[Cells]) -> bool | None:
     others = [row for row in below if row != first]
     if len(below) - len(others) > 1:  # One copy may be the header of a second file.
         return False
-    columns = [Counter(filter(str.strip, own)) for own in zip_longest(*others, fillvalue="")]
-    for cell, values in zip(first, columns, strict=False):
+    columns = [
+        Counter(filter(None, map(folded, own))) for own in zip_longest(*others, fillvalue="")
+    ]
+    for cell, values in zip(map(folded, first), columns, strict=False):
         if cell in values or (values and all(map(_NUMBER.fullmatch, (cell, *values)))):
             return False
     if all(len(cell.split()) <= _WORDS_OF_A_NAME and len(cell) < 40 for cell in first):
@@ -68,5 +70,5 @@ def keyed(columns: Cells, rows: Iterable[tuple[int, Cells]], has_header: bool) -
                 yield place, Skipped("repeated header")
                 continue
         # With one column, `""` is how an empty text differs from a blank line.
-        is_filled = any(map(str.strip, cells)) or len(columns) == 1
+        is_filled = (cells and cells[-1].strip()) or any(map(str.strip, cells)) or len(columns) == 1
         yield place, dict(zip(columns, cells, strict=False)) if is_filled else {}
