@@ -1,5 +1,6 @@
 """A sentence encoder's network, run by sentence-transformers with the encoder's own pooling."""
 
+import gc
 import logging
 import warnings
 from collections.abc import Iterator
@@ -21,6 +22,7 @@ from seqcnn.model.networks.layers.packed import gather, pool
 from seqcnn.model.text.documents import Documents
 
 _TOKENS_AT_ONCE, _MOST_PADDING = 2048, 0.2
+_LARGE_TABLE = 100_000
 _LONGEST_WINDOW = 512
 """Attention's cost grows with the square of it."""
 
@@ -30,18 +32,28 @@ logging.getLogger("sentence_transformers").setLevel(logging.ERROR)
 
 
 class EncoderNetwork(nn.Module):
-    """`opening` tokens stand before each text, which some encoders leave out of their pooling."""
+    """`opening` tokens stand before each text, which some encoders leave out of their pooling.
+
+    Its weights are stored in half precision. Only a large table of tokens stays so in use.
+    """
 
     def __init__(self, folder: Path, opening: int = 0) -> None:
         super().__init__()
+        gc.collect()  # An earlier network is held by cycles.
         with torch.random.fork_rng([]):  # Loading leaves the caller's random numbers as they were.
             self.model = SentenceTransformer(
                 str(folder),
                 device="cpu",
                 local_files_only=True,
                 trust_remote_code=False,
-                model_kwargs={"dtype": torch.float32, "use_safetensors": True},
+                model_kwargs={"dtype": torch.float16, "use_safetensors": True},
             )
+        for layer in self.modules():
+            if isinstance(layer, nn.Embedding) and layer.num_embeddings > _LARGE_TABLE:
+                layer.register_forward_hook(lambda _, __, vectors: vectors.float())
+            else:
+                for own in (*layer.parameters(recurse=False), *layer.buffers(recurse=False)):
+                    own.data = own.data.float() if own.is_floating_point() else own.data
         self._opening = opening
         self.eval()
 
