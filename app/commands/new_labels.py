@@ -21,7 +21,10 @@ from seqcnn.pipeline.corpus.readers.table import Table, as_text, listing
 from seqcnn.pipeline.corpus.times import looks_like_dates
 
 MONTH = "month"
-_OF_LABELS = "label_column labels label_separator empty_label merge_rows answer_column".split()
+_OF_LABELS = (
+    *("label_column", "labels", "label_separator", "label_first"),
+    *("empty_label", "merge_rows", "answer_column"),
+)
 """The params that say what a label means. The others describe the training files alone."""
 
 
@@ -38,7 +41,13 @@ class NewFile:
         stored, text = self._params("corpus"), self.classifier.tokenizer.settings
         known = {param: stored[param] for param in _OF_LABELS if param in stored}
         known |= {"text_column": text.text_columns, "id_column": text.id_column}
-        return Corpus(files={"train": str(self.path)}, **known | dict(self.given))
+        # A file may have the classes' own names, which `"*"` must not take.
+        names = (name for name in self.classifier.task.classes if any(map(str.isalpha, name)))
+        known["labels"] = {name: name for name in names} | known.get("labels", {})
+        try:
+            return Corpus(files={"train": str(self.path)}, **known | dict(self.given))
+        except ValueError as error:
+            raise InputError(f"{error}. Correct --label-column or --text-column.") from error
 
     def rows(self) -> Iterator[pl.DataFrame]:
         """As ingest gives them, with the column of `by` as `time`."""

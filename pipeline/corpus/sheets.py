@@ -41,7 +41,7 @@ def apply_sheets(
 ) -> tuple[pl.DataFrame, list[str]]:
     """A filled row corrects the document of its text, or else of its id, or else joins train.
 
-    Of several for one document, the last counts.
+    Of several for one document, the last counts. Test's rows are left as they are.
     """
     if not len(sheets):
         return rows, []
@@ -53,7 +53,8 @@ def apply_sheets(
     filled = sheets.filter(is_filled).unique("digest", keep="last")
     fixes = filled.select("digest", fixed="labels")
     rows = rows.join(fixes, "digest", "left", maintain_order="left")
-    changed = len(rows.filter(pl.col("fixed") != pl.col("labels"), pl.col("part").is_not_null()))
+    rows = rows.with_columns(fixed=pl.when(pl.col("part").is_in(["train", "dev"])).then("fixed"))
+    changed = len(rows.filter(pl.col("fixed") != pl.col("labels")))
     rows = rows.with_columns(labels=pl.coalesce("fixed", "labels")).drop("fixed")
 
     is_new = ~pl.col("digest").is_in(labelled["digest"].implode())

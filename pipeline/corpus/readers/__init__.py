@@ -29,4 +29,4 @@ def splits_in(path: Path) -> set[str]:
     with reporting_damage(path):
         if is_imdb(path):
             return imdb_splits(path)
-    return set(Folder(path).splits.values()) if path.is_dir() else set()
+        return set(Folder(path).splits.values()) if path.is_dir() else set()

@@ -50,11 +50,11 @@ def _read_text(path: Path, encoding: str, request: Request) -> Table:
         return read_json_lines(path, encoding, request)
     if filled and plain_text.FASTTEXT_LABEL.search(filled[0]):
         return plain_text.read_fasttext(path, encoding, request)
-    if request.label_first and request.label_columns:
-        return plain_text.read_labelled_lines(path, encoding, request)
 
     head = list(islice(read_lines(path, encoding), ROWS_SEARCHED))
     layout = find_layout(head, request)
+    if request.label_first and request.label_columns and layout.found < 2:
+        return plain_text.read_labelled_lines(path, encoding, request)
     is_table = layout.found or all("\t" in line for line in filled)
     if not (is_table or request.label_columns) and ".txt" in map(str.lower, path.suffixes):
         return plain_text.read_text_lines(path, encoding, request)

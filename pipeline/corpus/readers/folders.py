@@ -25,8 +25,9 @@ _TABLE_SUFFIXES = {*".csv .tsv .json .jsonl .ndjson .parquet .arrow .feather .xl
 _CLUTTER = re.compile(
     r"(\.|~\$).*|__MACOSX|Thumbs\.db|desktop\.ini"
     r"|_SUCCESS|_(common_|spark_)?metadata|_(started|committed)_.*|_temporary|_delta_log"  # Spark's
-    r"|dataset_(info|infos|dict)\.json|state\.json|cache-\w+\.arrow"  # Hugging Face datasets'
 )
+_OF_DATASETS = re.compile(r"dataset_(info|infos|dict)\.json|state\.json|cache-\w+\.arrow")
+"""What Hugging Face datasets keeps beside its tables."""
 _NOTES = re.compile(r"(readme|licen[cs]e)(\.\w+)?", re.IGNORECASE)
 _SPLITS = {
     **dict.fromkeys(["train", "training"], "train"),
@@ -44,6 +45,8 @@ class Folder:
         self._root = root
         found = (file.relative_to(root) for file in root.rglob("*") if file.is_file())
         self._all = sorted(file for file in found if not any(map(_CLUTTER.fullmatch, file.parts)))
+        if any(file.name.startswith("dataset_info") for file in self._all):
+            self._all = [file for file in self._all if not _OF_DATASETS.fullmatch(file.name)]
         files = [file for file in self._all if not _NOTES.fullmatch(str(file))]
         tables = {file for file in files if self._is_table(file)}
         self._has_tables = 2 * len(tables) >= len(files) > 0

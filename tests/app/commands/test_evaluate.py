@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from workspaces import FIXTURES, contents, seqcnn_command
 
 import seqcnn
 from seqcnn.model.files import read_json
+from seqcnn.model.saving import storage
 from seqcnn.pipeline.corpus.classes import read_labels
 from seqcnn.pipeline.workspace.paths import Paths
 
@@ -72,6 +74,15 @@ def test_scores_by_class_by_file_and_by_month(evaluate, printed, model):
     assert "below its target of 95.0%" in printed("evaluate", model, "april.csv")
 
 
+def test_labels_are_renamed_as_in_training_and_a_class_s_own_name_stays(evaluate, classifier):
+    renames = {"corpus": {"label_column": "stars", "labels": {">3": "good", "*": "odd"}}}
+    storage.save(replace(classifier, about={"params": renames}), Path("renaming"))
+    rows = reviews(30, 2)
+    stars = {"good": "5", "odd": "3", "bad": "bad"}
+    write_csv("new.csv", [{"text": row["text"], "stars": stars[row["label"]]} for row in rows])
+    assert evaluate("new.csv", model="renaming")["error"] == 0
+
+
 def test_against_another_classifier_the_fixed_rows_are_listed(evaluate):
     rows = reviews(80, 2)
     other = seqcnn.SequentialCNNClassifier(params={"model.kind": "linear"})
@@ -104,6 +115,7 @@ def test_with_no_labels_a_new_topic_stands_out(evaluate):
         ("text,label\nFine,good\n", ["--by", "shop"], 'no column "shop"'),
         ("text,label\nFine,good\n", ["--by", "month"], "which column of new.csv has the dates"),
         ("text,label,on\nFine,good,1/2/2024\n", ["--by", "on"], "Set --date-order to dmy or mdy"),
+        ("text,label\nFine,good\n", ["--label-column", "text"], "cannot be a text_column"),
         ("text,label\nFine,good\n", ["--label-column", "tag"], 'no column "tag"'),
     ],
 )
