@@ -1,5 +1,6 @@
 """`seqcnn evaluate`: a saved classifier's scores on new files, and their drift."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -33,32 +34,24 @@ def evaluate(
     rows, (found, *others) = _classify(files, [classifier, *filter(None, [against])])
     rows = rows.with_columns(time=_groups(rows, by, date_order) if by else "time")
     labelled = _labelled(rows, files[0])
-    result: dict[str, Any] = {"documents": len(rows)}
-    if len(labelled):
-        whole = _evaluation(found, labelled)
-        low, high = whole.intervals["error"]
-        result = _scores(whole) | {"error_interval": {"low": low, "high": high}}
-        result["routing"]["target"] = classifier.router.rule.precision
+    if against and not len(labelled):
+        raise InputError("--against needs labels, and there are none. Give --label-column.")
+    scored, whole = (labelled, _evaluation(found, labelled)) if len(labelled) else (rows, found)
+
+    result = _scores(whole)
+    result["routing"]["target"] = classifier.router.rule.precision
+    if isinstance(whole, Evaluation):
+        result["error_interval"] = dict(zip(("low", "high"), whole.intervals["error"], strict=True))
         result["classes"] = {row.pop("name"): row for row in whole.class_scores()}
         result["unknown_labels"] = _unknown_labels(labelled, classifier)
         for other in others:
             result["against"] = _compared(whole, _evaluation(other, labelled), labelled)
-    elif against:
-        raise InputError("--against needs labels, and there are none. Give --label-column.")
-
-    for key, column in {"files": "file", "by": "time"}.items():
-        groups = (
-            (labelled if len(labelled) else rows).with_row_index("at").group_by(column).agg("at")
-        )
-        if len(groups) > 1 or (key == "by" and by):
-            scores = (
-                _scores(whole.only(at)) if len(labelled) else _routed(found.only(at))
-                for at in groups.sort(column)["at"].to_list()
-            )
-            result[key] = dict(zip(groups[column].sort(), scores, strict=True))
+    if scored["file"].n_unique() > 1:
+        result["files"] = _scores_by(scored["file"], whole)
+    if by:
+        result["by"] = _scores_by(scored["time"], whole)
     if usual := classifier.about.get("dev"):
         result["drift"] = drift(profile(found), usual)
-    result.setdefault("routing", _routed(found)["routing"])
     return result | {"set_aside": _set_aside(classifier, found, rows["text"])}
 
 
@@ -102,20 +95,18 @@ def _evaluation(found: Answers, labelled: pl.DataFrame) -> Evaluation:
 
 
 def _unknown_labels(labelled: pl.DataFrame, classifier: Classifier) -> dict[str, int]:
-    known, counts = (
-        set(map(fold, classifier.task.classes)),
-        labelled["labels"].explode().value_counts(),
-    )
-    ranked = counts.sort("count", "labels", descending=[True, False]).iter_rows()
-    return {name: count for name, count in ranked if fold(name) not in known}
+    known, counts = set(map(fold, classifier.task.classes)), Counter(labelled["labels"].explode())
+    return {name: count for name, count in counts.most_common() if fold(name) not in known}
 
 
-def _scores(evaluation: Evaluation) -> dict[str, Any]:
-    return {**evaluation.summary(), "routing": evaluation.routing()}
-
-
-def _routed(found: Answers) -> dict[str, Any]:
+def _scores(found: Answers) -> dict[str, Any]:
+    if isinstance(found, Evaluation):
+        return {**found.summary(), "routing": found.routing()}
     return {"documents": len(found), "routing": {"answered": float(1 - found.needs_review.mean())}}
+
+
+def _scores_by(groups: pl.Series, found: Answers) -> dict[str, Any]:
+    return {name: _scores(found.only((groups == name).to_numpy())) for name in sorted({*groups})}
 
 
 def _compared(ours: Evaluation, theirs: Evaluation, labelled: pl.DataFrame) -> dict[str, Any]:
@@ -133,9 +124,8 @@ def _compared(ours: Evaluation, theirs: Evaluation, labelled: pl.DataFrame) -> d
 def _groups(rows: pl.DataFrame, by: str, date_order: str) -> pl.Series:
     """Dates go by month."""
     cells = rows["time"].str.strip_chars()
-    if looks_like_dates(cells.unique(maintain_order=True).head(100).to_list()) or (
-        by.casefold() == MONTH and cells.n_unique() > _MOST_VALUES
-    ):
+    are_unix_times = by.casefold() == MONTH and cells.n_unique() > _MOST_VALUES
+    if are_unix_times or looks_like_dates(cells.unique(maintain_order=True)[:100].to_list()):
 
         def where(row: int) -> str:
             return f"{rows['file'][row]}, row {rows['place'][row]},"

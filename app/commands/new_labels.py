@@ -41,6 +41,8 @@ class NewFile:
         stored, text = self._params("corpus"), self.classifier.tokenizer.settings
         known = {param: stored[param] for param in _OF_LABELS if param in stored}
         known |= {"text_column": text.text_columns, "id_column": text.id_column}
+        if self.classifier.task.multilabel and known.get("label_separator") is None:
+            known["label_separator"] = ";"  # As `predict` writes them.
         # A file may have the classes' own names, which `"*"` must not take.
         names = (name for name in self.classifier.task.classes if any(map(str.isalpha, name)))
         known["labels"] = {name: name for name in names} | known.get("labels", {})

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, compress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -18,6 +18,7 @@ from seqcnn.pipeline.corpus.labels import MAX_CLASSES
 from seqcnn.pipeline.corpus.readers import read_tables
 from seqcnn.pipeline.corpus.readers.columns import Column
 from seqcnn.pipeline.corpus.readers.table import Request, Row, Skipped, Table, listing
+from seqcnn.pipeline.corpus.records import Block
 from seqcnn.pipeline.corpus.row_labels import NO_LABEL, Labels, RowLabels, State
 from seqcnn.pipeline.corpus.spreadsheets import without_escape
 
@@ -76,7 +77,8 @@ def read_documents(
         # One of a folder's tables names its file in each place.
         file = "" if table.name == str(source) else f"{Path(table.name).relative_to(source)}:"
         rows = ((f"{file}{place}", row) for place, row in table.rows) if file else table.rows
-        yield from _check_rows(replace(table, rows=rows), split, corpus, account, time_column)
+        columns = _Columns.of(table, split, corpus, time_column)
+        yield from _check_rows(replace(table, rows=rows), columns, split, corpus, account)
         account.add_remarks(table, file)
 
 
@@ -100,50 +102,73 @@ def request_for(corpus: Corpus, split: str) -> Request:
     )
 
 
+class _Columns(NamedTuple):
+    texts: list[Column]
+    id: Column | None
+    group: Column | None
+    time: Column | None
+
+    @classmethod
+    def of(cls, table: Table, split: str, corpus: Corpus, time_column: str | None) -> Self:
+        def required(name: str, param: str) -> Column:
+            return table.require(name, f"Set {param} in params.yaml.")
+
+        def extra(name: str | None, param: str) -> Column | None:
+            """Only train must have it."""
+            if not name:
+                return None
+            return required(name, param) if split == "train" else table.find(name)
+
+        return cls(
+            [required(name, "corpus.text_column") for name in corpus.text_columns],
+            extra(corpus.id_column, "corpus.id_column") or table.find("id"),
+            extra(corpus.group_column, "corpus.group_column"),
+            extra(time_column, "split.time_column"),
+        )
+
+
 def _check_rows(
-    table: Table, split: str, corpus: Corpus, account: Account, time_column: str | None
+    table: Table, columns: _Columns, split: str, corpus: Corpus, account: Account
 ) -> Iterator[pa.RecordBatch]:
-    def required(name: str, param: str) -> Column:
-        return table.require(name, f"Set {param} in params.yaml.")
-
-    def extra(name: str | None, param: str) -> Column | None:
-        """Only train must have it."""
-        return (required(name, param) if split == "train" else table.find(name)) if name else None
-
-    blocks = records.blocks(
-        table, [required(own, "corpus.text_column") for own in corpus.text_columns]
-    )
-    id_column = extra(corpus.id_column, "corpus.id_column") or table.find("id")
-    group_column = extra(corpus.group_column, "corpus.group_column")
-    times = extra(time_column, "split.time_column")
-    first, none = next(blocks), NO_LABEL if split == NEW_TEXTS else Labels([])
-    labels_of = (
-        (lambda *_: none) if split in _WITHOUT_LABELS else RowLabels(table, corpus, first.rows)
-    )
-    unwanted = {State.LEFT_OUT, State.NO_LABEL} if split in ("dev", "test") else {State.LEFT_OUT}
-
-    account.unit = table.unit
+    blocks = records.blocks(table, columns.texts)
+    first, account.unit = next(blocks), table.unit
+    labels_of = None if split in _WITHOUT_LABELS else RowLabels(table, corpus, first.rows)
     for block in chain([first], blocks):
-        labels = list(map(labels_of, block.places, block.rows, strict=True))
-        keep = [True] * len(labels)
-        for index, (text, (_, state)) in enumerate(zip(block.texts, labels, strict=True)):
-            if (has_no_text := not text or text.isspace()) or state in unwanted:
-                reason = _why_no_text(block.rows[index]) if has_no_text else state
-                account.dropped[reason].append(block.places[index])
-                keep[index] = False
+        if labels_of:
+            labels = list(map(labels_of, block.places, block.rows, strict=True))
+        else:
+            labels = [NO_LABEL if split == NEW_TEXTS else Labels([])] * len(block.rows)
+        keep = _usable(block, labels, split, account)
         kept, labels = block.only(keep), list(compress(labels, keep))
         texts, places = list(map(records.mend, kept.texts)), list(map(str, kept.places))
         account.mended += sum(map(str.__ne__, texts, kept.texts, strict=True))
-        if split == SHEET:
-            texts = list(map(without_escape, texts))
-        account.read += len(keep)
-        account.kept += len(texts)
-        ids = records.cells(kept, id_column) if id_column else places
-        groups = records.cells(kept, group_column) if group_column else [""] * len(texts)
-        dates = records.times(kept, times) if times else [""] * len(texts)
-        names, states = zip(*labels, strict=True) if labels else ((), ())
-        columns = ids, places, texts, records.digests(texts), names, states, groups, dates
-        yield pa.record_batch(list(columns), SCHEMA)
+        texts = list(map(without_escape, texts)) if split == SHEET else texts
+        blanks = [""] * len(texts)
+        cells = {
+            "id": records.cells(kept, columns.id) if columns.id else places,
+            "place": places,
+            "text": texts,
+            "digest": records.digests(texts),
+            "labels": [own.names for own in labels],
+            "state": [own.state for own in labels],
+            "group": records.cells(kept, columns.group) if columns.group else blanks,
+            "time": records.times(kept, columns.time) if columns.time else blanks,
+        }
+        yield pa.record_batch(cells, SCHEMA)
+
+
+def _usable(block: Block, labels: list[Labels], split: str, account: Account) -> list[bool]:
+    """The account gets the reason for each of the others."""
+    unwanted = {State.LEFT_OUT, State.NO_LABEL} if split in ("dev", "test") else {State.LEFT_OUT}
+    keep = [True] * len(labels)
+    for index, (text, (_, state)) in enumerate(zip(block.texts, labels, strict=True)):
+        if (has_no_text := not text or text.isspace()) or state in unwanted:
+            reason = _why_no_text(block.rows[index]) if has_no_text else state
+            account.dropped[reason].append(block.places[index])
+            keep[index] = False
+    account.read += len(keep)
+    account.kept += sum(keep)
+    return keep
 
 
 def _why_no_text(row: Row) -> str:

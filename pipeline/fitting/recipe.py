@@ -7,7 +7,7 @@ from typing import NamedTuple
 from seqcnn.model.blend import WHOLE, Blend
 from seqcnn.model.cascade import Cascade
 from seqcnn.model.classifier import Classifier
-from seqcnn.model.compute.arrays import Flags, Floats
+from seqcnn.model.compute.arrays import Flags
 from seqcnn.model.log import log
 from seqcnn.model.part import Part
 from seqcnn.model.routing import Answers
@@ -41,7 +41,6 @@ class Fitted(NamedTuple):
     classifier: Classifier
     curve: list[Epoch]
     dev: Answers
-    dev_logits: Floats
     """From parts that had not seen the documents: dev's, or the folds' where dev joined those."""
     dev_targets: Flags
 
@@ -94,18 +93,15 @@ class Recipe:
                     if learner.teaches and name in teaching:
                         guesses = [self._guess(parts, teaching)]
         if plan.last is dataset.train:  # No part has seen dev yet.
-            everything = [*judged, (parts, dataset.dev)]
-            blends, logits, targets = self._weigh(everything, blends[WHOLE].weights)
-            judged = everything
+            judged.append((parts, dataset.dev))
+            blends, logits, targets = self._weigh(judged, blends[WHOLE].weights)
         parts = {name: parts[name] for name in blends[WHOLE].weights}
         curve = [epoch for learner in learners.values() for epoch in learner.curve()]
         classifier = Classifier(dataset.tokenizer, self._task, parts, blends)
         held, found = [own for _, own in judged], blends[WHOLE].predict(self._task, logits)
         router, answers = fit_router(classifier, dataset, held, found, targets, self._routing)
         dev = slice(-len(dataset.dev) if plan.last is dataset.train else None, None)
-        return Fitted(
-            replace(classifier, router=router), curve, answers.only(dev), logits[dev], targets[dev]
-        )
+        return Fitted(replace(classifier, router=router), curve, answers.only(dev), targets[dev])
 
     def _weigh(self, trials: Sequence[Trial], names: Iterable[str]) -> Weighed:
         return self._weigher(trials, {name: self._learners[name].usual_weight for name in names})

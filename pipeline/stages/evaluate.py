@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from safetensors.numpy import load_file
 
 from seqcnn.model.blend import WHOLE
 from seqcnn.model.compute.devices import use_threads
@@ -31,7 +32,7 @@ def run(job: Job) -> None:
 
     metrics: dict[str, Any] = {
         "test": whole.summary(),
-        "dev": {key: classifier.about["dev"][key] for key in whole.summary()},
+        "dev": Evaluation(classifier.task, **load_file(paths.dev_scores)).summary(),
         "routing": whole.routing(),
         "error_interval": dict(zip(("low", "high"), whole.intervals["error"], strict=True)),
         "slices": {name: own.summary() for name, own in sliced.items()},

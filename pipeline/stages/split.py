@@ -27,6 +27,7 @@ from seqcnn.pipeline.workspace.job import Job
 from seqcnn.pipeline.workspace.paths import Paths
 
 _SHARD_BYTES = 4_200_000
+_KEPT = "id", "labels", "file", "part", "link", "row", "is_copy"
 
 
 def run(job: Job) -> None:
@@ -72,9 +73,7 @@ def write_splits(
     for part in progress(FILE_KINDS, "Splitting"):
         _write_texts(_read_texts(paths, rows, part), texts / paths.texts_of(part).name)
     for split in ("train", "dev", "test"):
-        own = rows.filter(split=split).select(
-            "id", "labels", "file", "part", "link", "row", "is_copy"
-        )
+        own = rows.filter(split=split).select(_KEPT)
         own.write_parquet(labels / paths.labels_of(split).name)
         sizes.append(f"{len(own):,} {split}")
     write_json(labels / paths.task.name, asdict(task))

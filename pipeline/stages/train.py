@@ -23,5 +23,5 @@ def run(job: Job) -> None:
     about = provenance(params, dataset, paths) | {"dev": scores}
     old_files = manifest.own_files(paths.classifier)
     storage.write(replace(fitted.classifier, about=about), job.file(paths.classifier, old_files))
-    write_arrays(job.file(paths.dev_logits), {"logits": fitted.dev_logits, "targets": dev.actual})
+    write_arrays(job.file(paths.dev_scores), dev.arrays())
     write_json(job.file(paths.plots / "training.json"), list(map(asdict, fitted.curve)))

@@ -22,7 +22,7 @@ class Paths:
         self.encoder_sources = self.encoders / "sources.json"
         self.channels = data / "channels"
         self.padding = data / "padding.json"
-        self.dev_logits = data / "dev_logits.safetensors"
+        self.dev_scores = data / "dev_logits.safetensors"
         self.candidates = data / "candidates"
         self.checkpoints = data / ".checkpoints"
         self.scratch = data / ".scratch"
