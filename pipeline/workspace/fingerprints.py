@@ -6,6 +6,8 @@ from functools import cache
 from importlib import metadata
 from pathlib import Path
 
+from seqcnn.model.files import digest
+
 _PACKAGE = Path(__file__).parents[2]
 _IMPORT = re.compile(r"from (seqcnn[\w.]*) import (\([^)]*|.*)")
 """With `ast`, even a run that has nothing to do would wait for every module to be parsed."""
@@ -48,6 +50,13 @@ def source_fingerprint(source: str) -> str:
         return next((found.version for found in metadata.distributions(name=source)), "")
     stats = [file.stat() for file in files_in(path)]
     return f"{sum(s.st_size for s in stats)} bytes, {max((s.st_mtime for s in stats), default=0)}"
+
+
+def content_digest(path: Path) -> str:
+    """A file's SHA-256, or for a folder that of its files' digests."""
+    if path.is_file():
+        return digest(path)
+    return hashlib.sha256("".join(map(digest, files_in(path))).encode()).hexdigest()
 
 
 def files_in(path: Path) -> list[Path]:

@@ -2,6 +2,7 @@
 
 import math
 import time
+from typing import cast
 
 import numpy as np
 import torch
@@ -24,6 +25,8 @@ from seqcnn.pipeline.encoders.encodings import Encodings
 EPOCHS = 4
 _RATE, _WARM_UP, _SMOOTHING = 1e-4, 0.1, 0.05
 _TEXTS_IN_A_STEP, _TOKENS_IN_A_STEP, _FEWEST_STEPS = 32, 2048, 20
+_TOKENS_IN_MEMORY = 768
+"""A step's gradients are summed over pieces of this size."""
 _ALWAYS_TRAINED = 12_000_000
 """So many weights from the top are trained, or the top half if that is more."""
 
@@ -61,15 +64,20 @@ class FineTuner:
         subwords, targets = self._encoder.subwords(examples.texts), examples.targets
         targets = ((1 - _SMOOTHING) * targets + _SMOOTHING * targets.mean(0)).astype(np.float32)
         centre, scale, weights, bias = (upload(own, device) for own in vars(head).values())
-        saved_at = time.monotonic()
+        lengths, saved_at = np.diff(subwords.token_offsets), time.monotonic()
         for step in progress(range(self._resume(), len(steps)), "Fine-tuning"):
             rows, done = np.searchsorted(seen, steps[step]), (step + 0.5) / len(steps)
             seed_dropout(int(np.random.default_rng([seed, step]).integers(2**63)), device)
-            vectors = self._network.read(subwords.take(rows), self._precision)
-            logits = (vectors - centre) * scale @ weights + bias
-            loss = mean_loss(logits, upload(targets[rows], device), self._task)
-            gradients = torch.autograd.grad(loss, self._weights, materialize_grads=True)
-            self._optimizer.step(list(gradients), _RATE * linear_schedule(done, _WARM_UP))
+            for own in self._weights:
+                own.grad = torch.zeros_like(own) if own.grad is None else own.grad.zero_()
+            pieces = math.ceil(lengths[rows].sum() / _TOKENS_IN_MEMORY)
+            for piece in filter(len, np.array_split(rows, pieces)):
+                vectors = self._network.read(subwords.take(piece), self._precision)
+                logits = (vectors - centre) * scale @ weights + bias
+                loss = mean_loss(logits, upload(targets[piece], device), self._task)
+                (loss * len(piece) / len(rows)).backward()
+            gradients = [cast(Tensor, own.grad) for own in self._weights]
+            self._optimizer.step(gradients, _RATE * linear_schedule(done, _WARM_UP))
             if time.monotonic() - saved_at > self._saving.seconds:
                 self._save(step + 1)
                 saved_at = time.monotonic()
