@@ -60,7 +60,7 @@ class Run:
     output: str
 
     def json_lines(self) -> list[dict[str, Any]]:
-        return [json.loads(line) for line in self.output.splitlines() if line.startswith("{")]
+        return [json.loads(line) for line in self.output.splitlines() if line.startswith('{"')]
 
 
 def run(*command: object, folder: Path = Path(), **variables: str) -> Run:
