@@ -41,7 +41,7 @@ def evaluate(
     result = _scores(whole)
     result["routing"]["target"] = classifier.router.rule.precision
     if isinstance(whole, Evaluation):
-        result["error_interval"] = dict(zip(("low", "high"), whole.intervals["error"], strict=True))
+        result["error_interval"] = whole.error_interval()
         result["classes"] = {row.pop("name"): row for row in whole.class_scores()}
         result["unknown_labels"] = _unknown_labels(labelled, classifier)
         for other in others:

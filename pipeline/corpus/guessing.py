@@ -89,7 +89,7 @@ def _sample(path: Path, corpus: Corpus) -> tuple[Table, list[Row]]:
         raise InputError(
             f"{path} has no rows. It should hold a header and then a row for each text."
         )
-    return replace(table, rows=iter(())), sample
+    return table, sample
 
 
 @dataclass(frozen=True)

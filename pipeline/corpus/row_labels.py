@@ -43,15 +43,14 @@ class RowLabels:
         fix = "Set corpus.label_column in params.yaml."
         self._columns = {name: table.require(name, fix) for name in corpus.label_columns}
         self._only, *others = self._columns.values()
-        self._has_several = bool(others)
-        self._answer = answer_column(table, corpus, first_rows)
+        self._answer = _answer_column(table, corpus, first_rows)
         self._of_text = lru_cache(2**16)(self._of_cell)
         self._flags = 0 if others else self._count_flags(first_rows)
         """The length of its multi-hot lists, if it has those."""
 
     def __call__(self, place: Place, row: Row) -> Labels:
         try:
-            if self._has_several:
+            if len(self._columns) > 1:
                 labels = self._of_cell({name: own.of(row) for name, own in self._columns.items()})
             else:
                 cell = self._only.of(row)
@@ -95,7 +94,7 @@ class RowLabels:
         return max(lengths, default=0)
 
 
-def answer_column(table: Table, corpus: Corpus, rows: list[Row]) -> Column | None:
+def _answer_column(table: Table, corpus: Corpus, rows: list[Row]) -> Column | None:
     """Prodigy's, which says whether a row's label was accepted."""
     if corpus.answer_column is not None:
         return table.find(corpus.answer_column) if corpus.answer_column else None

@@ -1,6 +1,5 @@
 """Sheets that seqcnn wrote and a person filled in: suggestions to label, and suspect labels."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
@@ -33,7 +32,7 @@ def kind_of_sheet(source: Path) -> str | None:
 
 def settings_of_sheet(corpus: Corpus) -> Corpus:
     """It has the same columns whatever the corpus's are, and the classes' final names."""
-    return replace(Corpus(files=corpus.files), label_separator="", answer_column="")
+    return Corpus(files=corpus.files, label_separator="", answer_column="")
 
 
 def apply_sheets(

@@ -45,9 +45,11 @@ def drift(now: dict[str, Any], usual: dict[str, Any]) -> dict[str, Any]:
 
 def describe(found: dict[str, Any]) -> Iterator[str]:
     yield "These texts differ from dev's:" if found["found"] else "No drift from dev shows:"
-    names = {"needs_review": "Need review", "confidence": "Mean confidence"}
-    rows = [
-        (name, found[key]) for key, name in (names | {"unknown_words": "Unknown words"}).items()
-    ]
-    for name, own in (*rows, *((f"Called {name}", own) for name, own in found["classes"].items())):
+    rows = {
+        "Need review": found["needs_review"],
+        "Mean confidence": found["confidence"],
+        "Unknown words": found["unknown_words"],
+        **{f"Called {name}": own for name, own in found["classes"].items()},
+    }
+    for name, own in rows.items():
         yield f"  {name}: {own['now']:.1%}, and on dev {own['usual']:.1%}"

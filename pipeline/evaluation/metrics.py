@@ -66,6 +66,9 @@ class Evaluation(Answers):
             error = tuple(binomtest(int(self.wrong.sum()), size).proportion_ci(method="wilson"))
         return {"error": error, "macro_f1": macro_f1}
 
+    def error_interval(self) -> dict[str, float]:
+        return dict(zip(("low", "high"), self.intervals["error"], strict=True))
+
     def calibration(self) -> tuple[Floats, Floats, Integers]:
         """In equal bins of probability: its mean, how often it came true, and the count.
 

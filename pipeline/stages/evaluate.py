@@ -34,7 +34,7 @@ def run(job: Job) -> None:
         "test": whole.summary(),
         "dev": Evaluation(classifier.task, **load_file(paths.dev_scores)).summary(),
         "routing": whole.routing(),
-        "error_interval": dict(zip(("low", "high"), whole.intervals["error"], strict=True)),
+        "error_interval": whole.error_interval(),
         "slices": {name: own.summary() for name, own in sliced.items()},
         "parts": {name: {"error": systems[name].error()} for name in systems if name != WHOLE},
     }

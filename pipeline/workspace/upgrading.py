@@ -5,7 +5,7 @@ from pathlib import Path
 
 from seqcnn.model.errors import InputError
 from seqcnn.model.files import digest, replacing
-from seqcnn.pipeline.config.params import OUT_OF_SCOPE
+from seqcnn.pipeline.config.params import OUT_OF_SCOPE, split_of
 from seqcnn.pipeline.config.params_file import Tree, parse_yaml, write_yaml
 from seqcnn.pipeline.workspace.graph import STAGES, entries, read_graph
 
@@ -24,7 +24,7 @@ def graph_for(params: Tree) -> Tree:
 def check_up_to_date(params: Tree, idle: Collection[str]) -> None:
     """It may lack the `idle` stages, whose outputs no other reads."""
     theirs = entries(_read())
-    has_strangers = any(key.startswith(OUT_OF_SCOPE) for key in params["corpus"]["files"])
+    has_strangers = OUT_OF_SCOPE in map(split_of, params["corpus"]["files"])
     if has_strangers and OUT_OF_SCOPE not in str(theirs.get("train")):
         raise InputError(f"dvc.yaml does not watch {OUT_OF_SCOPE}. Run: seqcnn upgrade")
     for name in STAGES:
